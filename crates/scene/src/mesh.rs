@@ -1,0 +1,28 @@
+use glam::{Affine3A, Vec2, Vec3, Vec4};
+
+/// Indexed triangles. Each attribute list is either empty or as long as `positions`.
+#[derive(Clone, Debug, Default)]
+pub struct Mesh {
+    pub name: String,
+    pub positions: Vec<Vec3>,
+    /// Unit length, or zero where a face is flat.
+    pub normals: Vec<Vec3>,
+    /// (0, 0) is an image's lower left corner.
+    pub uvs: Vec<Vec2>,
+    /// MikkTSpace: the bitangent is `w * cross(normal, xyz)`.
+    pub tangents: Vec<Vec4>,
+    /// Linear. They multiply the base colour of materials with `uses_vertex_colors`.
+    pub colors: Vec<Vec3>,
+    /// Counter-clockwise from the front.
+    pub triangles: Vec<[u32; 3]>,
+    /// One for each triangle.
+    pub material_ids: Vec<u32>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Instance {
+    pub name: String,
+    pub mesh: u32,
+    /// Invertible.
+    pub world_from_mesh: Affine3A,
+}
