@@ -1,0 +1,119 @@
+//! What to render, as plain data that crosses to the worker and into reports.
+
+use candela_scene::{Camera, UpAxis};
+use serde::{Deserialize, Serialize};
+
+/// The most indirect bounces that a path may take.
+pub const MAX_BOUNCES: u32 = 256;
+/// The most pixels along either side of an image.
+pub const MAX_IMAGE_SIDE: u32 = 32_768;
+
+/// With the scene and the environment, these decide every sample. Changing one restarts the film.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RenderSettings {
+    /// Of the whole image, in pixels.
+    pub size: [u32; 2],
+    /// The part of the image that the film covers; all of it when there is none.
+    pub tile: Option<Tile>,
+    pub camera: Camera,
+    pub seed: u64,
+    /// Indirect bounces: 0 is direct light only.
+    pub bounces: u32,
+    pub filter: PixelFilter,
+    /// The most that one indirect contribution may add to a sample.
+    pub clamp: Option<f32>,
+    pub environment: EnvironmentPose,
+    pub view: View,
+    /// The relative error at which `Tracer::retire_clean_pixels` stops sampling a pixel.
+    pub noise_threshold: Option<f32>,
+}
+
+impl RenderSettings {
+    pub fn new(size: [u32; 2], camera: Camera) -> Self {
+        Self {
+            size,
+            tile: None,
+            camera,
+            seed: 0,
+            bounces: 8,
+            filter: PixelFilter::default(),
+            clamp: Some(10.0),
+            environment: EnvironmentPose::default(),
+            view: View::default(),
+            noise_threshold: None,
+        }
+    }
+
+    pub fn film_tile(&self) -> Tile {
+        self.tile.unwrap_or(Tile { x: 0, y: 0, width: self.size[0], height: self.size[1] })
+    }
+}
+
+/// A rectangle of pixels, counted from the image's top left corner.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Tile {
+    pub x: u32,
+    pub y: u32,
+    pub width: u32,
+    pub height: u32,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum PixelFilter {
+    Box,
+    /// Two pixels wide.
+    #[default]
+    Tent,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct EnvironmentPose {
+    pub strength: f32,
+    /// Counter-clockwise about the up axis, seen from above.
+    pub rotation_degrees: f32,
+    pub up: UpAxis,
+}
+
+impl Default for EnvironmentPose {
+    fn default() -> Self {
+        Self { strength: 1.0, rotation_degrees: 0.0, up: UpAxis::Y }
+    }
+}
+
+/// What the film records. All but `Light` are for debugging, and are best shown with `ToneCurve::Srgb`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum View {
+    #[default]
+    Light,
+    Normals,
+    Uvs,
+    TraversalSteps,
+}
+
+/// How radiance becomes screen colours. Changing it keeps every sample.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ToneMapping {
+    pub exposure_stops: f32,
+    pub curve: ToneCurve,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum ToneCurve {
+    /// Khronos PBR Neutral.
+    #[default]
+    Neutral,
+    Srgb,
+}
+
+/// Choices that are baked into a packed scene.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PackOptions {
+    /// Every surface is opaque Lambert with an albedo of 0.6 and no textures; emission stays.
+    pub clay: bool,
+    /// Geometric normals only.
+    pub flat: bool,
+    pub one_sided_lights: bool,
+}
