@@ -6,11 +6,13 @@
 mod breadcrumb;
 mod error;
 mod info;
+mod output;
 mod settings;
 mod shared_memory;
 
 pub use breadcrumb::Breadcrumb;
 pub use error::{DeviceError, Exception, FaultKind, Injection, KernelLaunch, Result};
 pub use info::{DeviceId, DeviceInfo, MemoryUse};
+pub use output::*;
 pub use settings::*;
 pub use shared_memory::{SharedMemory, SharedMemoryHandle};

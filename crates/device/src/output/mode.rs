@@ -1,0 +1,65 @@
+//! The ways that a frame can take from the worker to the screen.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum OutputMode {
+    Device,
+    GlInterop,
+    ZeroCopy,
+    Peer,
+}
+
+impl OutputMode {
+    pub const ALL: [Self; 4] = [Self::Device, Self::GlInterop, Self::ZeroCopy, Self::Peer];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Device => "device",
+            Self::GlInterop => "gl-interop",
+            Self::ZeroCopy => "zero-copy",
+            Self::Peer => "peer",
+        }
+    }
+
+    pub fn description(self) -> &'static str {
+        match self {
+            Self::Device => "The frame is copied from the device to shared host memory, then uploaded.",
+            Self::GlInterop => "The frame stays on the card and is copied into a pixel buffer object.",
+            Self::ZeroCopy => "The kernel writes into pinned host memory, which is then uploaded.",
+            Self::Peer => "The kernel writes into the memory of the card that drives the display.",
+        }
+    }
+}
+
+impl fmt::Display for OutputMode {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+/// The mode that the user asked for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum OutputChoice {
+    /// The fastest mode that works.
+    #[default]
+    Auto,
+    Mode(OutputMode),
+}
+
+impl FromStr for OutputChoice {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let text = text.trim().to_ascii_lowercase();
+        match OutputMode::ALL.into_iter().find(|mode| mode.name() == text) {
+            Some(mode) => Ok(Self::Mode(mode)),
+            None if text == "auto" => Ok(Self::Auto),
+            None => Err(format!("expected auto, {}", OutputMode::ALL.map(OutputMode::name).join(", "))),
+        }
+    }
+}
