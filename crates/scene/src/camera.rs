@@ -1,6 +1,8 @@
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
+use crate::scene::box_corners;
+
 /// Right-handed, in the file's coordinates.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Camera {
@@ -26,4 +28,96 @@ pub enum UpAxis {
     #[default]
     Y,
     Z,
+}
+
+impl UpAxis {
+    pub fn vector(self) -> DVec3 {
+        match self {
+            Self::Y => DVec3::Y,
+            Self::Z => DVec3::Z,
+        }
+    }
+
+    /// The side that a model's front faces, by the habit of the tools that use this axis.
+    fn front(self) -> DVec3 {
+        match self {
+            Self::Y => DVec3::Z,
+            Self::Z => DVec3::NEG_Y,
+        }
+    }
+}
+
+impl Camera {
+    /// A three-quarter view from the front right that just holds `bounds`. `aspect` is width over height.
+    pub fn framing(bounds: (DVec3, DVec3), up: UpAxis, aspect: f32) -> Self {
+        let (azimuth, elevation) = (32_f64.to_radians(), 20_f64.to_radians());
+        let level = up.front() * azimuth.cos() + DVec3::X * azimuth.sin();
+        let view = Self {
+            eye: level * elevation.cos() + up.vector() * elevation.sin(),
+            target: DVec3::ZERO,
+            up: up.vector(),
+            projection: Projection::Perspective { vertical_fov_degrees: 30.0 },
+            aperture_radius: 0.0,
+            focus_distance: None,
+        };
+        view.reframed(bounds, aspect)
+    }
+
+    /// Looks the same way through the same lens, from where `bounds` just fits the picture.
+    pub fn reframed(&self, bounds: (DVec3, DVec3), aspect: f32) -> Self {
+        const FILLED_PART: f64 = 0.96;
+        let target = bounds.0.midpoint(bounds.1);
+        let back = (self.eye - self.target).normalize_or(DVec3::Z);
+        let right = self.up.cross(back).normalize_or(back.any_orthonormal_vector());
+        let above = back.cross(right);
+        let diagonal = Some(bounds.0.distance(bounds.1)).filter(|&length| length > 0.0).unwrap_or(1.0);
+        // For each corner: the half height of a picture that holds it, and how far it juts towards the eye.
+        let corners = box_corners(bounds).map(|corner| {
+            let offset = corner - target;
+            let half_height = offset.dot(above).abs().max(offset.dot(right).abs() / f64::from(aspect));
+            (half_height.max(diagonal * 0.01) / FILLED_PART, offset.dot(back))
+        });
+        let (distance, projection) = match self.projection {
+            Projection::Perspective { vertical_fov_degrees } => {
+                let slope = f64::from(vertical_fov_degrees / 2.0).to_radians().tan();
+                (
+                    corners.map(|(half_height, jut)| jut + half_height / slope).fold(0.0, f64::max),
+                    self.projection,
+                )
+            }
+            Projection::Orthographic { .. } => {
+                let half_height = corners.map(|(half_height, _)| half_height).fold(0.0, f64::max);
+                (2.0 * diagonal, Projection::Orthographic { height: 2.0 * half_height as f32 })
+            }
+        };
+        Self { eye: target + back * distance, target, projection, focus_distance: None, ..*self }
+    }
+
+    /// Says why this camera can take no picture, if so.
+    pub fn check(&self) -> Result<(), String> {
+        let is_positive = |value: f32| value.is_finite() && value > 0.0;
+        let view = self.target - self.eye;
+        let fault = if ![self.eye, self.target, self.up].iter().all(|vector| vector.as_vec3().is_finite()) {
+            "the camera's eye, target and up must be finite numbers"
+        } else if view.try_normalize().is_none() {
+            "the camera's eye and target are the same point"
+        } else if view.normalize().cross(self.up.normalize_or_zero()).length() < 1e-6 {
+            "the camera's up direction is zero or parallel to its view"
+        } else if !(self.aperture_radius == 0.0 || is_positive(self.aperture_radius)) {
+            "the aperture must be zero or more"
+        } else if !self.focus_distance.is_none_or(is_positive) {
+            "the focus distance must be more than zero"
+        } else {
+            match self.projection {
+                Projection::Perspective { vertical_fov_degrees: fov } if !(fov > 0.0 && fov < 180.0) => {
+                    "the field of view must lie between 0 and 180 degrees"
+                }
+                Projection::Orthographic { height } if !is_positive(height) => {
+                    "the orthographic height must be more than zero"
+                }
+                _ => return Ok(()),
+            }
+        };
+        Err(fault.to_owned())
+    }
 }

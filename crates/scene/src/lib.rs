@@ -4,16 +4,29 @@
 
 mod camera;
 mod environment;
+mod error;
+mod files;
+mod geometry;
 mod image;
+mod inspect;
 mod light;
+pub mod limits;
+mod load;
 mod material;
 mod mesh;
+mod obj;
+mod progress;
 mod scene;
+mod textures;
 
 pub use camera::{Camera, Projection, UpAxis};
-pub use environment::EnvironmentMap;
+pub use environment::{ENVIRONMENT_EXTENSIONS, EnvironmentMap, SunSky, load_environment};
+pub use error::LoadError;
 pub use image::{Image, Pixels};
+pub use inspect::{Inspection, inspect};
 pub use light::Light;
+pub use load::{LoadOptions, SCENE_EXTENSIONS, builtin_scene, load};
 pub use material::{Channel, Material, Texture, TextureImages, Wrap};
 pub use mesh::{Instance, Mesh};
+pub use progress::Progress;
 pub use scene::Scene;

@@ -5,10 +5,28 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Light {
     /// A surface that faces it at distance d receives an irradiance of `intensity / d²`.
-    Point { position: DVec3, intensity: Vec3 },
+    Point {
+        position: DVec3,
+        intensity: Vec3,
+    },
     /// Full inside the inner angle, dark outside the outer one. Both are measured from the axis.
-    Spot { position: DVec3, direction: Vec3, intensity: Vec3, inner_degrees: f32, outer_degrees: f32 },
-    Sun { direction: Vec3, irradiance: Vec3, diameter_degrees: f32 },
+    Spot {
+        position: DVec3,
+        direction: Vec3,
+        intensity: Vec3,
+        inner_degrees: f32,
+        outer_degrees: f32,
+    },
+    Sun {
+        direction: Vec3,
+        irradiance: Vec3,
+        diameter_degrees: f32,
+    },
     /// A rectangle that emits towards `cross(edge_u, edge_v)`.
-    Area { center: DVec3, edge_u: Vec3, edge_v: Vec3, radiance: Vec3 },
+    Area {
+        center: DVec3,
+        edge_u: Vec3,
+        edge_v: Vec3,
+        radiance: Vec3,
+    },
 }

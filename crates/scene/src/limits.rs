@@ -1,0 +1,15 @@
+//! The largest input that Candela reads. docs/scenes.md lists the same figures.
+
+pub const FILE_BYTES: u64 = 32 << 30;
+/// Stored triangles; instances of them are not counted again.
+pub const TRIANGLES: usize = 500_000_000;
+pub const VERTICES: usize = 1_500_000_000;
+pub const FACE_CORNERS: usize = 65_536;
+/// Past this, the products in a single-precision triangle test overflow.
+pub const COORDINATE: f64 = 1e12;
+pub const IMAGE_SIDE: u32 = 32_768;
+pub const IMAGE_PIXELS: u64 = 32_768 * 16_384;
+pub const NODE_DEPTH: usize = 1024;
+pub const INSTANCES: usize = 16_000_000;
+/// Radiance and intensity are clamped to this, so that sums of them stay finite.
+pub const RADIANCE: f32 = 1e15;

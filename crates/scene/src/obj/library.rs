@@ -1,0 +1,181 @@
+//! Finds an OBJ file's material libraries and textures, and makes the materials that its faces use.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use super::mapping::{self, LoadedMap};
+use super::mtl::{self, Definition};
+use super::text;
+use crate::error::{Complaints, Fault};
+use crate::files::{self, Finder};
+use crate::load::Source;
+use crate::textures::ImageRequests;
+use crate::{Material, Scene};
+
+/// A material that some face asks for. The name is empty for faces before any `usemtl`.
+pub(super) struct Use {
+    pub name: Vec<u8>,
+    pub has_vertex_colors: bool,
+}
+
+#[derive(Default)]
+struct Libraries {
+    /// Each with the folder of its file.
+    definitions: Vec<(Definition, PathBuf)>,
+    by_name: HashMap<Vec<u8>, usize>,
+    by_loose_name: HashMap<Vec<u8>, usize>,
+    skipped: Complaints,
+}
+
+/// Forgives what differs between two files that were edited apart: letter case, and a comment.
+fn loosen(name: &[u8]) -> Vec<u8> {
+    // "Material #25" is a name; a comment has a space after its mark.
+    text::trim(&name[..memchr::memmem::find(name, b" # ").unwrap_or(name.len())]).to_ascii_lowercase()
+}
+
+impl Libraries {
+    fn add(&mut self, bytes: &[u8], path: &Path) -> Result<(), Fault> {
+        let first_of_file = self.definitions.len();
+        for (name, definition) in mtl::parse(bytes, &mut self.skipped, &files::base_name(path))? {
+            let index = self.definitions.len();
+            self.definitions.push((definition, files::folder_of(path).to_owned()));
+            self.by_loose_name.entry(loosen(&name)).or_insert(index);
+            // The format searches libraries in order; within one file, a later definition replaces an earlier one.
+            let known = self.by_name.entry(name).or_insert(index);
+            if *known >= first_of_file {
+                *known = index;
+            }
+        }
+        Ok(())
+    }
+
+    fn get(&self, name: &[u8]) -> Option<&(Definition, PathBuf)> {
+        let index = self.by_name.get(name).or_else(|| self.by_loose_name.get(&loosen(name)))?;
+        Some(&self.definitions[*index])
+    }
+
+    fn read_files(&mut self, paths: Vec<PathBuf>, scene: &mut Scene, source: Source) -> Result<(), Fault> {
+        let mut seen = HashSet::new();
+        for path in paths.into_iter().filter(|path| seen.insert(path.clone())) {
+            match files::read(&path, source.progress) {
+                Ok(bytes) => {
+                    let known = self.definitions.len();
+                    self.add(&bytes, &path)?;
+                    if self.definitions.len() == known {
+                        scene
+                            .warnings
+                            .push(format!("material library {} holds no materials", path.display()));
+                    }
+                    scene.files.push(path);
+                }
+                Err(Fault::Cancelled) => return Err(Fault::Cancelled),
+                Err(fault) => {
+                    scene.warnings.push(format!("material library {} is left out: {fault}", path.display()))
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The files of one `mtllib` statement, which may name several, each with spaces in its name.
+fn find_libraries(
+    statement: &[u8],
+    finder: &mut Finder,
+    folder: &Path,
+    missing: &mut Complaints,
+) -> Vec<PathBuf> {
+    let bare = text::without_comment(statement);
+    let words: Vec<&[u8]> = text::words(bare).collect();
+    let ends_name =
+        |word: &&[u8]| word.strip_suffix(b"\"").unwrap_or(word).to_ascii_lowercase().ends_with(b".mtl");
+    let names: Vec<Vec<u8>> = words.split_inclusive(ends_name).map(|words| words.join(&b' ')).collect();
+    if names.len() < 2
+        && let Some(whole) = finder.find(statement, folder).or_else(|| finder.find(bare, folder))
+    {
+        return vec![whole];
+    }
+    let mut found = Vec::new();
+    for name in names {
+        match finder.find(&name, folder) {
+            Some(path) => found.push(path),
+            None => missing.add(|| format!("material library \"{}\" is missing", text::lossy(&name))),
+        }
+    }
+    found
+}
+
+pub(super) fn add_materials(
+    scene: &mut Scene,
+    used: &[Use],
+    mtllib_statements: &[Vec<u8>],
+    embedded_library: Option<&[u8]>,
+    source: Source,
+) -> Result<(), Fault> {
+    let mut images = ImageRequests::new(source);
+    let mut libraries = Libraries::default();
+    if let Some(bytes) = embedded_library {
+        libraries.add(bytes, source.path)?;
+    } else {
+        let (mut paths, mut missing, mut seen) = (Vec::new(), Complaints::default(), HashSet::new());
+        for statement in mtllib_statements.iter().filter(|statement| seen.insert(*statement)) {
+            source.progress.check()?;
+            paths.extend(find_libraries(
+                statement,
+                &mut images.finder,
+                files::folder_of(source.path),
+                &mut missing,
+            ));
+        }
+        scene.warnings.extend(missing.into_warnings("material libraries are missing"));
+        // People rename a model and its library together, and the statement keeps the old name.
+        let namesake = source.path.with_extension("mtl");
+        if paths.is_empty() && used.iter().any(|it| !it.name.is_empty()) && namesake.is_file() {
+            scene.warnings.push(format!("materials are taken from {}", files::base_name(&namesake)));
+            paths.push(namesake);
+        }
+        libraries.read_files(paths, scene, source)?;
+    }
+
+    let mut unknown = Complaints::default();
+    let mut requested = Vec::new();
+    for Use { name, .. } in used {
+        source.progress.check()?;
+        let found = libraries.get(name);
+        if found.is_none() && !matches!(&name[..], b"" | b"(null)") {
+            unknown.add(|| format!("material \"{}\" is not defined", text::lossy(name)));
+        }
+        let mut maps = Vec::new();
+        if let Some((definition, folder)) = found.filter(|_| !source.options.skip_textures) {
+            for (slot, map) in mapping::wanted_maps(definition) {
+                let request = images.file(&[&map.path, text::without_comment(&map.path)], folder);
+                maps.extend(request.map(|request| (slot, map, request)));
+            }
+        }
+        requested.push((found, maps));
+    }
+    let decoded = images.decode(scene, source.progress)?;
+
+    for (usage, (found, maps)) in used.iter().zip(requested) {
+        let loaded = maps.into_iter().filter_map(|(slot, map, request)| {
+            decoded.get(&request).map(|(images, content)| (slot, LoadedMap { map, images, content }))
+        });
+        let mut material = match found {
+            Some((definition, _)) => mapping::material(definition, &loaded.collect()),
+            None if usage.has_vertex_colors => {
+                Material { base_color: glam::Vec3::ONE, ..Material::default() }
+            }
+            None => Material::default(),
+        };
+        material.name = if usage.name.is_empty() { "default".to_owned() } else { text::lossy(&usage.name) };
+        // Scanners write the same colours to both, and their product would be too dark.
+        material.uses_vertex_colors = usage.has_vertex_colors && material.base_color_texture.is_none();
+        if material.opacity == 0.0 {
+            scene.warnings.push(format!("material \"{}\" is invisible: its opacity is zero", material.name));
+        }
+        scene.materials.push(material);
+    }
+    scene.warnings.extend(libraries.skipped.into_warnings("statements are skipped"));
+    scene.warnings.extend(unknown.into_warnings("materials are not defined"));
+    Ok(())
+}
