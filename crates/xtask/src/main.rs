@@ -1,1 +1,40 @@
-fn main() {}
+//! Chores of the project. Run `cargo xtask` for the list.
+
+mod abi;
+mod generated;
+mod ptx;
+mod tools;
+
+use std::env;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Context, Result, bail};
+
+use generated::Mode;
+
+const USAGE: &str = "usage: cargo xtask COMMAND
+  abi    write the C++ headers of the shared structs
+  ptx    compile the kernels to PTX with the pinned NVRTC
+  test   install what the tests need, check that the headers and the PTX are fresh, and run all tests";
+
+fn main() -> Result<()> {
+    let manifest = env::var("CARGO_MANIFEST_DIR").context("run this as `cargo xtask`")?;
+    env::set_current_dir(Path::new(&manifest).join("../.."))?;
+    match env::args().nth(1).as_deref() {
+        Some("abi") => abi::generate(Mode::Write),
+        Some("ptx") => ptx::generate(Mode::Write),
+        Some("test") => test(),
+        _ => bail!(USAGE),
+    }
+}
+
+fn test() -> Result<()> {
+    tools::install_window_test_packages()?;
+    abi::generate(Mode::Check)?;
+    ptx::generate(Mode::Check)?;
+    let cargo = env::var("CARGO").unwrap_or("cargo".into());
+    let mut command = Command::new(cargo);
+    command.args(["test", "--workspace", "--no-fail-fast"]).args(env::args().skip(2));
+    tools::run(command.env("CANDELA_NVRTC", tools::pinned_nvrtc()?))
+}

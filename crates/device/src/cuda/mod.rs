@@ -1,0 +1,266 @@
+//! One card: its context, memory and stream.
+
+pub mod driver;
+mod modules;
+mod progress;
+
+use std::ffi::{CStr, c_void};
+use std::ptr;
+use std::sync::Mutex;
+use std::thread;
+use std::time::Duration;
+
+use candela_compiler::MIN_COMPUTE_CAPABILITY;
+use candela_shaders::abi::{BLOCK_THREADS, LaunchContext};
+use cudarc::driver::sys::{self, CUdevice_attribute as Attribute, CUresult};
+
+use crate::device::{Kernel, locked};
+use crate::{Breadcrumb, DeviceError, DeviceId, DeviceInfo, FaultKind, Result};
+use driver::check;
+use modules::Modules;
+use progress::Progress;
+
+pub struct CudaDevice {
+    ordinal: u32,
+    device: sys::CUdevice,
+    context: sys::CUcontext,
+    /// Everything but snapshots runs here, in order.
+    stream: sys::CUstream,
+    snapshot_stream: sys::CUstream,
+    modules: Mutex<Modules>,
+    progress: Mutex<Progress>,
+}
+
+// SAFETY: the driver's handles may be used from any thread on which their context is current, and every
+// method makes it so first.
+unsafe impl Send for CudaDevice {}
+// SAFETY: as above; the driver is thread-safe, and our own state is behind locks.
+unsafe impl Sync for CudaDevice {}
+
+impl CudaDevice {
+    pub(crate) fn open(ordinal: u32, validate: bool) -> Result<(Self, DeviceInfo)> {
+        let count = driver::cuda_device_count()?;
+        if ordinal >= count {
+            let message = format!("there is no card number {ordinal}: the driver sees {count}, counted from 0");
+            return Err(DeviceError::new(FaultKind::NoDevice, message));
+        }
+        let (mut device, mut context) = (0, ptr::null_mut());
+        let mut streams = [ptr::null_mut(); 2];
+        // SAFETY: the driver is loaded, and writes one integer.
+        check("cuDeviceGet", unsafe { sys::cuDeviceGet(&mut device, ordinal as i32) })?;
+        let info = describe(ordinal, device)?;
+        // SAFETY: each call writes one handle, and the context is current before streams are made.
+        unsafe {
+            check("cuDevicePrimaryCtxRetain", sys::cuDevicePrimaryCtxRetain(&mut context, device))?;
+            check("cuCtxSetCurrent", sys::cuCtxSetCurrent(context))?;
+            for stream in &mut streams {
+                let flags = sys::CUstream_flags::CU_STREAM_NON_BLOCKING as u32;
+                check("cuStreamCreate", sys::cuStreamCreate(stream, flags))?;
+            }
+        }
+        let [stream, snapshot_stream] = streams;
+        let (modules, progress) = (Mutex::new(Modules::embedded(validate)), Mutex::new(Progress::new()?));
+        Ok((Self { ordinal, device, context, stream, snapshot_stream, modules, progress }, info))
+    }
+
+    pub fn ordinal(&self) -> u32 {
+        self.ordinal
+    }
+
+    pub fn make_current(&self) -> Result<()> {
+        // SAFETY: the context is retained for as long as `self` lives.
+        check("cuCtxSetCurrent", unsafe { sys::cuCtxSetCurrent(self.context) })
+    }
+
+    /// Free and total bytes.
+    pub(crate) fn memory(&self) -> Result<(u64, u64)> {
+        self.make_current()?;
+        let (mut free, mut total) = (0, 0);
+        // SAFETY: it writes two integers.
+        check("cuMemGetInfo", unsafe { sys::cuMemGetInfo_v2(&mut free, &mut total) })?;
+        Ok((free as u64, total as u64))
+    }
+
+    pub(crate) fn allocate(&self, bytes: usize) -> Result<u64> {
+        self.make_current()?;
+        let mut address = 0;
+        // SAFETY: it writes one address.
+        check("cuMemAlloc", unsafe { sys::cuMemAlloc_v2(&mut address, bytes) })?;
+        Ok(address)
+    }
+
+    /// # Safety
+    /// `address` came from `allocate`, and is not used again.
+    pub(crate) unsafe fn free(&self, address: u64) -> Result<()> {
+        self.make_current()?;
+        // SAFETY: the caller vouches for the address, and no queued kernel uses it once the stream is idle.
+        unsafe {
+            check("cuStreamSynchronize", sys::cuStreamSynchronize(self.stream))?;
+            check("cuMemFree", sys::cuMemFree_v2(address))
+        }
+    }
+
+    /// The size of the allocation from `address` to its end, as the driver knows it.
+    pub(crate) fn bytes_from(&self, address: u64) -> Result<u64> {
+        self.make_current()?;
+        let (mut start, mut size) = (0u64, 0usize);
+        use sys::CUpointer_attribute::{CU_POINTER_ATTRIBUTE_RANGE_SIZE, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR};
+        let mut attributes = [CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE];
+        let mut values: [*mut c_void; 2] = [(&raw mut start).cast(), (&raw mut size).cast()];
+        // SAFETY: the values have the attributes' types. An unknown address leaves them 0.
+        let status = unsafe { sys::cuPointerGetAttributes(2, attributes.as_mut_ptr(), values.as_mut_ptr(), address) };
+        check("cuPointerGetAttributes", status)?;
+        Ok((start + size as u64).saturating_sub(address))
+    }
+
+    pub(crate) fn zero(&self, address: u64, bytes: usize) -> Result<()> {
+        self.make_current()?;
+        // SAFETY: no host memory is touched, and the driver checks the device's range.
+        self.check_queued("cuMemsetD8Async", unsafe { sys::cuMemsetD8Async(address, 0, bytes, self.stream) })
+    }
+
+    pub(crate) fn copy(&self, to: u64, from: u64, bytes: usize) -> Result<()> {
+        self.make_current()?;
+        // SAFETY: as in `zero`.
+        self.check_queued("cuMemcpyDtoDAsync", unsafe { sys::cuMemcpyDtoDAsync_v2(to, from, bytes, self.stream) })
+    }
+
+    pub(crate) fn write(&self, to: u64, from: &[u8]) -> Result<()> {
+        self.make_current()?;
+        // SAFETY: the slice stays borrowed until the copy has finished.
+        unsafe {
+            let status = sys::cuMemcpyHtoDAsync_v2(to, from.as_ptr().cast(), from.len(), self.stream);
+            self.check_queued("cuMemcpyHtoDAsync", status)?;
+            self.check_queued("cuStreamSynchronize", sys::cuStreamSynchronize(self.stream))
+        }
+    }
+
+    /// Runs beside the kernels, so whatever wrote `from` must have finished.
+    pub(crate) fn read(&self, to: &mut [u8], from: u64) -> Result<()> {
+        self.make_current()?;
+        // SAFETY: the slice stays borrowed until the copy has finished.
+        unsafe {
+            let status = sys::cuMemcpyDtoHAsync_v2(to.as_mut_ptr().cast(), from, to.len(), self.snapshot_stream);
+            self.check_queued("cuMemcpyDtoHAsync", status)?;
+            self.check_queued("cuStreamSynchronize", sys::cuStreamSynchronize(self.snapshot_stream))
+        }
+    }
+
+    /// Compiles the kernel if need be. Returns how many of its threads fit one multiprocessor.
+    pub(crate) fn prepare(&self, kernel: Kernel) -> Result<u32> {
+        self.make_current()?;
+        Ok(locked(&self.modules).function(kernel)?.resident_threads)
+    }
+
+    /// Replaces all kernels, or none. Returns the JIT's log.
+    pub(crate) fn use_ptx(&self, sources: &[(String, String)]) -> Result<String> {
+        self.make_current()?;
+        locked(&self.modules).replace(sources)
+    }
+
+    /// Hands the driver PTX that it must refuse.
+    pub(crate) fn load_damaged(&self, kernel: Kernel) -> Result<()> {
+        self.make_current()?;
+        locked(&self.modules).load_damaged(kernel)
+    }
+
+    /// # Safety
+    /// `params` must be the kernel's parameter struct.
+    pub(crate) unsafe fn launch(&self, kernel: Kernel, params: &[u8], context: &LaunchContext) -> Result<()> {
+        self.make_current()?;
+        let function = locked(&self.modules).function(kernel)?.handle;
+        let status = locked(&self.progress).announce(self.stream, kernel.name, context.thread_count);
+        self.check_queued("cuStreamWriteValue32", status)?;
+        let mut arguments: [*mut c_void; 2] =
+            [params.as_ptr().cast_mut().cast(), ptr::from_ref(context).cast_mut().cast()];
+        let blocks = context.thread_count.div_ceil(BLOCK_THREADS);
+        let (arguments, extra) = (arguments.as_mut_ptr(), ptr::null_mut());
+        // SAFETY: the driver copies both arguments before it returns.
+        let status = unsafe {
+            sys::cuLaunchKernel(function, blocks, 1, 1, BLOCK_THREADS, 1, 1, 0, self.stream, arguments, extra)
+        };
+        self.check_queued("cuLaunchKernel", status)
+    }
+
+    /// Waits for the stream. It polls, so that the breadcrumb keeps up with a kernel that never ends.
+    pub(crate) fn finish(&self, breadcrumb: Option<&Breadcrumb>) -> Result<()> {
+        const KERNELS_WORTH_A_NAP: usize = 8;
+        self.make_current()?;
+        let start = std::time::Instant::now();
+        loop {
+            // SAFETY: the stream lives as long as `self`.
+            let status = unsafe { sys::cuStreamQuery(self.stream) };
+            if status != CUresult::CUDA_ERROR_NOT_READY {
+                self.check_queued("cuStreamQuery", status)?;
+                locked(&self.progress).clear();
+                return Ok(());
+            }
+            let (running, waiting) = locked(&self.progress).position();
+            if let (Some(breadcrumb), Some((kernel, threads))) = (breadcrumb, running) {
+                breadcrumb.leave(kernel, threads);
+            }
+            // Oversleeping the last kernel would leave the card idle.
+            if waiting >= KERNELS_WORTH_A_NAP || start.elapsed() > Duration::from_secs(1) {
+                thread::sleep(Duration::from_micros(50));
+            } else {
+                thread::yield_now();
+            }
+        }
+    }
+
+    /// A kernel's fault surfaces in whichever call comes next. This names the kernel.
+    fn check_queued(&self, call: &str, status: CUresult) -> Result<()> {
+        check(call, status).map_err(|error| DeviceError { launch: locked(&self.progress).culprit(), ..error })
+    }
+}
+
+impl Drop for CudaDevice {
+    fn drop(&mut self) {
+        let mut release = || {
+            self.make_current()?;
+            locked(&self.modules).unload();
+            // SAFETY: nothing uses these handles after `self`.
+            unsafe {
+                check("cuStreamDestroy", sys::cuStreamDestroy_v2(self.stream))?;
+                check("cuStreamDestroy", sys::cuStreamDestroy_v2(self.snapshot_stream))?;
+                self.progress.get_mut().unwrap_or_else(|poisoned| poisoned.into_inner()).free()?;
+                check("cuDevicePrimaryCtxRelease", sys::cuDevicePrimaryCtxRelease_v2(self.device))
+            }
+        };
+        if let Err(error) = release() {
+            log::debug!("closing the card: {error}");
+        }
+    }
+}
+
+fn describe(ordinal: u32, device: sys::CUdevice) -> Result<DeviceInfo> {
+    let attribute = |which| {
+        let mut value = 0;
+        // SAFETY: it writes one integer.
+        check("cuDeviceGetAttribute", unsafe { sys::cuDeviceGetAttribute(&mut value, which, device) })?;
+        Ok(value as u32)
+    };
+    let mut name = [0u8; 256];
+    // SAFETY: it writes no more than the length given.
+    check("cuDeviceGetName", unsafe { sys::cuDeviceGetName(name.as_mut_ptr().cast(), 255, device) })?;
+    let name = CStr::from_bytes_until_nul(&name).unwrap_or_default().to_string_lossy();
+    let capability = [
+        attribute(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?,
+        attribute(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?,
+    ];
+    if capability < MIN_COMPUTE_CAPABILITY {
+        let ([major, minor], [min_major, min_minor]) = (capability, MIN_COMPUTE_CAPABILITY);
+        let message =
+            format!("{name} has compute capability {major}.{minor}; the kernels need {min_major}.{min_minor}");
+        return Err(DeviceError::new(FaultKind::NoDevice, message));
+    }
+    Ok(DeviceInfo {
+        id: DeviceId::Cuda(ordinal),
+        description: format!("cuda:{ordinal} {name}"),
+        processors: attribute(Attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?,
+        driver_version: Some(driver::version_text(driver::version()?)),
+        ptx_version: modules::embedded_ptx_version().map(String::from),
+        compute_capability: Some(capability),
+        has_watchdog: attribute(Attribute::CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT)? != 0,
+    })
+}

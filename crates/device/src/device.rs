@@ -1,0 +1,150 @@
+//! A card or the CPU, behind one way to allocate and to launch.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use bytemuck::Pod;
+use candela_shaders::abi::{Buffer, HoldsBuffers, LaunchContext};
+
+use crate::allocations::Allocations;
+use crate::cpu::CpuDevice;
+use crate::cuda::CudaDevice;
+use crate::validation::Validation;
+use crate::{Breadcrumb, DeviceError, DeviceId, DeviceInfo, FaultKind, KernelLaunch, MemoryUse, Result};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Kernel {
+    pub module: &'static str,
+    pub name: &'static str,
+}
+
+impl Kernel {
+    pub const fn new(module: &'static str, name: &'static str) -> Self {
+        Self { module, name }
+    }
+}
+
+pub struct DeviceOptions {
+    pub id: DeviceId,
+    pub validate: bool,
+    pub breadcrumb: Option<Breadcrumb>,
+}
+
+impl DeviceOptions {
+    pub fn new(id: DeviceId) -> Self {
+        Self { id, validate: false, breadcrumb: None }
+    }
+}
+
+pub(crate) enum Backend {
+    Cpu(CpuDevice),
+    Cuda(CudaDevice),
+}
+
+/// What buffers keep alive.
+pub(crate) struct Memory {
+    pub backend: Backend,
+    pub allocations: Mutex<Allocations>,
+}
+
+#[derive(Clone)]
+pub struct Device {
+    pub(crate) memory: Arc<Memory>,
+    pub(crate) validation: Option<Arc<Mutex<Validation>>>,
+    info: Arc<DeviceInfo>,
+    breadcrumb: Option<Arc<Breadcrumb>>,
+}
+
+/// Our locks guard plain tables, which a panic elsewhere leaves whole.
+pub(crate) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Device {
+    pub fn open(options: DeviceOptions) -> Result<Self> {
+        let (backend, info) = match options.id {
+            DeviceId::Cpu => {
+                let (cpu, info) = CpuDevice::open(options.validate);
+                (Backend::Cpu(cpu), info)
+            }
+            DeviceId::Cuda(ordinal) => {
+                let (cuda, info) = CudaDevice::open(ordinal, options.validate)?;
+                (Backend::Cuda(cuda), info)
+            }
+        };
+        let mut device = Self {
+            memory: Arc::new(Memory { backend, allocations: Mutex::default() }),
+            validation: None,
+            info: Arc::new(info),
+            breadcrumb: options.breadcrumb.map(Arc::new),
+        };
+        if options.validate {
+            device.validation = Some(Arc::new(Mutex::new(Validation::new(&device)?)));
+        }
+        Ok(device)
+    }
+
+    pub fn info(&self) -> &DeviceInfo {
+        &self.info
+    }
+
+    pub fn cuda(&self) -> Option<&CudaDevice> {
+        match &self.memory.backend {
+            Backend::Cuda(cuda) => Some(cuda),
+            Backend::Cpu(_) => None,
+        }
+    }
+
+    pub fn memory(&self) -> Result<MemoryUse> {
+        let (free_bytes, total_bytes) = self.cuda().map_or(Ok(CpuDevice::memory()), CudaDevice::memory)?;
+        Ok(MemoryUse { used_bytes: locked(&self.memory.allocations).used_bytes(), free_bytes, total_bytes })
+    }
+
+    /// Counts memory that is allocated elsewhere, such as a texture's; negative when it is freed.
+    pub fn count_opaque_bytes(&self, change: i64) {
+        let mut allocations = locked(&self.memory.allocations);
+        allocations.opaque_bytes = allocations.opaque_bytes.saturating_add_signed(change);
+    }
+
+    /// Runs `threads` threads of a kernel whose parameter struct is `P`. A card only queues them: see `finish`.
+    pub fn launch<P: Pod + HoldsBuffers>(&self, kernel: Kernel, threads: u32, params: &P) -> Result<()> {
+        if threads == 0 {
+            return Ok(());
+        }
+        let context = match &self.validation {
+            Some(validation) => locked(validation).context_for(kernel, threads),
+            None => LaunchContext { log: Buffer::EMPTY, bad_pixels: Buffer::EMPTY, thread_count: threads, serial: 0 },
+        };
+        if let Some(objection) = self.objection(params) {
+            let launch = Some(KernelLaunch { kernel: kernel.name.into(), threads });
+            return Err(DeviceError { launch, ..DeviceError::new(FaultKind::BadLaunch, objection) });
+        }
+        let params = bytemuck::bytes_of(params);
+        match &self.memory.backend {
+            // SAFETY: the buffers are live, and each kernel's one caller passes its generated struct.
+            Backend::Cuda(cuda) => unsafe { cuda.launch(kernel, params, &context) },
+            Backend::Cpu(cpu) => {
+                self.breadcrumb.iter().for_each(|breadcrumb| breadcrumb.leave(kernel.name, threads));
+                // SAFETY: as above.
+                let outcome = unsafe { cpu.launch(kernel, params, &context) };
+                self.breadcrumb.iter().for_each(|breadcrumb| breadcrumb.clear());
+                outcome
+            }
+        }
+    }
+
+    /// Waits for everything that was queued.
+    pub fn finish(&self) -> Result<()> {
+        if let Some(cuda) = self.cuda() {
+            cuda.finish(self.breadcrumb.as_deref())?;
+            self.breadcrumb.iter().for_each(|breadcrumb| breadcrumb.clear());
+        }
+        Ok(())
+    }
+
+    fn objection(&self, params: &impl HoldsBuffers) -> Option<String> {
+        let allocations = locked(&self.memory.allocations);
+        let mut objection = None;
+        params.visit_buffers("", &mut |buffer| objection = objection.take().or_else(|| allocations.objection(&buffer)));
+        objection
+    }
+}

@@ -1,0 +1,61 @@
+// KERNEL(name, Params) { ... } defines a kernel whose body runs once for each `thread_index`, with `params`.
+#pragma once
+#include "base/exception.cuh"
+
+#define KERNEL_BODY(name, Params) DEVICE void name##_thread(const Params& params, u32 thread_index)
+
+#ifdef __CUDACC__
+
+#define KERNEL(name, Params)                                                                \
+    KERNEL_BODY(name, Params);                                                              \
+    extern "C" __global__ void __launch_bounds__(BLOCK_THREADS)                             \
+        name(const __grid_constant__ Params params, const LaunchContext context) {          \
+        enter_kernel(context);                                                              \
+        const u32 thread_index = blockIdx.x * BLOCK_THREADS + threadIdx.x;                  \
+        if (thread_index < context.thread_count) name##_thread(params, thread_index);       \
+    }                                                                                       \
+    KERNEL_BODY(name, Params)
+
+// For kernels whose threads cooperate: whole blocks run, and `resident_blocks` of them fit a multiprocessor.
+#define BLOCK_KERNEL(name, Params, resident_blocks)                                         \
+    KERNEL_BODY(name, Params);                                                              \
+    extern "C" __global__ void __launch_bounds__(BLOCK_THREADS, resident_blocks)            \
+        name(const __grid_constant__ Params params, const LaunchContext context) {          \
+        enter_kernel(context);                                                              \
+        name##_thread(params, blockIdx.x * BLOCK_THREADS + threadIdx.x);                    \
+    }                                                                                       \
+    KERNEL_BODY(name, Params)
+
+#else
+
+using NativeKernel = void (*)(const void* params, const LaunchContext* context, u32 begin, u32 end);
+
+// The module's kernels, in a list that their definitions join as the program starts.
+struct KernelEntry {
+    static inline const KernelEntry* first = nullptr;
+    const char* name;
+    NativeKernel run;
+    const KernelEntry* next;
+
+    KernelEntry(const char* kernel_name, NativeKernel kernel) : name(kernel_name), run(kernel), next(first) {
+        first = this;
+    }
+
+    static NativeKernel find(const char* wanted) {
+        for (const KernelEntry* entry = first; entry; entry = entry->next) {
+            if (strcmp(entry->name, wanted) == 0) return entry->run;
+        }
+        return nullptr;
+    }
+};
+
+#define KERNEL(name, Params)                                                                            \
+    KERNEL_BODY(name, Params);                                                                          \
+    void name(const void* params, const LaunchContext* context, u32 begin, u32 end) {                   \
+        enter_kernel(*context);                                                                         \
+        for (u32 i = begin; i < end; i++) name##_thread(*static_cast<const Params*>(params), i);        \
+    }                                                                                                   \
+    const KernelEntry name##_entry(#name, name);                                                        \
+    KERNEL_BODY(name, Params)
+
+#endif

@@ -1,0 +1,33 @@
+//! Structs and constants that Rust and the kernels share. `cargo xtask abi` writes a C++ header for each file.
+
+/// Asserts a struct's size and alignment, here and in the generated header, and marks it for export.
+macro_rules! layout {
+    ($name:ident, $size:literal, $align:literal) => {
+        const _: () = assert!(size_of::<$name>() == $size && align_of::<$name>() == $align);
+    };
+}
+
+/// Lists the fields of a struct that hold buffers, so that the host can check them before a launch. The other
+/// fields are listed too: leaving one out does not compile.
+macro_rules! holds_buffers {
+    ($name:ident { $($buffer:ident),* ; $($value:ident),* }) => {
+        impl $crate::abi::HoldsBuffers for $name {
+            fn visit_buffers(&self, _: &'static str, visit: &mut dyn FnMut($crate::abi::BufferUse)) {
+                let Self { $($buffer,)* $($value: _,)* } = self;
+                $($crate::abi::HoldsBuffers::visit_buffers($buffer, stringify!($buffer), visit);)*
+            }
+        }
+    };
+}
+
+mod buffer;
+pub use buffer::*;
+
+mod bvh;
+pub use bvh::*;
+
+mod diagnose;
+pub use diagnose::*;
+
+mod launch;
+pub use launch::*;
