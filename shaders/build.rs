@@ -25,7 +25,12 @@ fn main() -> Result<(), Box<dyn Error>> {
             let name = format!("{}{}", module.name, build.suffix());
             let object = out.join(format!("{name}.o"));
             let mut command = library.try_get_compiler()?.to_command();
-            command.current_dir("kernels").args(native_arguments(&module, build)).arg("-c").arg("-o").arg(&object);
+            command
+                .current_dir("kernels")
+                .args(native_arguments(&module, build))
+                .arg("-c")
+                .arg("-o")
+                .arg(&object);
             commands.push(command);
             library.object(object);
             writeln!(declarations, "fn candela_{name}(kernel: *const c_char) -> Option<NativeKernel>;")?;

@@ -66,7 +66,9 @@ impl NativeBuild {
             return Self::Validate;
         }
         #[cfg(target_arch = "x86_64")]
-        if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma") && is_x86_feature_detected!("bmi2")
+        if is_x86_feature_detected!("avx2")
+            && is_x86_feature_detected!("fma")
+            && is_x86_feature_detected!("bmi2")
         {
             return Self::Avx2;
         }
@@ -85,7 +87,7 @@ impl NativeBuild {
 /// For a compiler that runs in the kernel folder. The object exports `candela_<module><suffix>`.
 pub fn native_arguments(module: &Module, build: NativeBuild) -> Vec<String> {
     // Contraction would break the symmetry that makes the triangle test watertight.
-    let common = "-std=c++17 -I. -O2 -g1 -fPIC -ffp-contract=off -fno-math-errno -fno-trapping-math \
+    let common = "-std=c++20 -I. -O2 -g1 -fPIC -ffp-contract=off -fno-math-errno -fno-trapping-math \
                   -fno-exceptions -fno-rtti -fno-threadsafe-statics -fno-strict-aliasing base/native_module.cpp";
     let special = match build {
         NativeBuild::Baseline => "",

@@ -37,14 +37,14 @@ impl Nvrtc {
         };
         // NVRTC opens its builtins by bare name, which finds them only if they are loaded already.
         let mut paths = fs::read_dir(folder).map_err(|e| format!("{}: {e}", folder.display()))?.flatten();
-        let builtins = paths.find(|entry| entry.file_name().to_string_lossy().starts_with("libnvrtc-builtins.so"));
+        let builtins =
+            paths.find(|entry| entry.file_name().to_string_lossy().starts_with("libnvrtc-builtins.so"));
         let _builtins = builtins.map(|entry| open(&entry.path())).transpose()?;
         Ok(Self { library: open(&folder.join("libnvrtc.so.12"))?, _builtins })
     }
 
     /// The error is the compiler's log.
     pub fn compile(&self, kernels: &Path, module: &Module, validate: bool) -> Result<Ptx, String> {
-        // Sources go in under relative names, so that the PTX holds no path of the machine that built it.
         let mut sources = Vec::new();
         read_sources(kernels, "", &mut sources).map_err(|e| format!("{}: {e}", kernels.display()))?;
         sources.sort();
@@ -59,27 +59,36 @@ impl Nvrtc {
         let [major, minor] = MIN_COMPUTE_CAPABILITY;
         let architecture =
             CString::new(format!("--gpu-architecture=compute_{major}{minor}")).map_err(|e| e.to_string())?;
-        let mut options = vec![&*architecture, c"--std=c++17", c"--use_fast_math", c"--generate-line-info"];
+        let mut options = vec![&*architecture, c"--std=c++20", c"--use_fast_math", c"--generate-line-info"];
         options.extend(validate.then_some(c"-DCANDELA_VALIDATE"));
         let options: Vec<_> = options.iter().map(|option| option.as_ptr()).collect();
 
         // SAFETY: the signatures are those of nvrtc.h, and every string and array outlives the program.
         unsafe {
-            type Create =
-                unsafe extern "C" fn(*mut Program, *const c_char, *const c_char, c_int, Strings, Strings) -> c_int;
+            type Create = unsafe extern "C" fn(
+                *mut Program,
+                *const c_char,
+                *const c_char,
+                c_int,
+                Strings,
+                Strings,
+            ) -> c_int;
             let create: Create = self.function("nvrtcCreateProgram")?;
             let compile: unsafe extern "C" fn(Program, c_int, Strings) -> c_int =
                 self.function("nvrtcCompileProgram")?;
-            let destroy: unsafe extern "C" fn(*mut Program) -> c_int = self.function("nvrtcDestroyProgram")?;
+            let destroy: unsafe extern "C" fn(*mut Program) -> c_int =
+                self.function("nvrtcDestroyProgram")?;
             let mut program = ptr::null_mut();
             let count = names.len() as c_int;
-            if create(&mut program, main.as_ptr(), name.as_ptr(), count, headers.as_ptr(), names.as_ptr()) != 0 {
+            if create(&mut program, main.as_ptr(), name.as_ptr(), count, headers.as_ptr(), names.as_ptr())
+                != 0
+            {
                 return Err(format!("NVRTC cannot read {}", module.source));
             }
             let status = compile(program, options.len() as c_int, options.as_ptr());
             let (log, code) = (self.text(program, "nvrtcGetProgramLog"), self.text(program, "nvrtcGetPTX"));
             destroy(&mut program);
-            if status == 0 { Ok(Ptx { code: code?, log: log? }) } else { Err(log?) }
+            if status == 0 { Ok(Ptx { code: without_working_folder(&code?)?, log: log? }) } else { Err(log?) }
         }
     }
 
@@ -87,7 +96,9 @@ impl Nvrtc {
     /// `F` must be the function's signature.
     unsafe fn function<F: Copy>(&self, name: &str) -> Result<F, String> {
         // SAFETY: the caller vouches for the type.
-        unsafe { self.library.get::<F>(name) }.map(|symbol| *symbol).map_err(|_| format!("NVRTC lacks {name}"))
+        unsafe { self.library.get::<F>(name) }
+            .map(|symbol| *symbol)
+            .map_err(|_| format!("NVRTC lacks {name}"))
     }
 
     /// # Safety
@@ -101,10 +112,18 @@ impl Nvrtc {
             let mut size = 0;
             let sized = get_size(program, &mut size) == 0;
             let mut bytes = vec![0; size + 1];
-            (sized && get(program, bytes.as_mut_ptr()) == 0).then_some(bytes).ok_or(format!("{getter} failed"))?
+            (sized && get(program, bytes.as_mut_ptr()) == 0)
+                .then_some(bytes)
+                .ok_or(format!("{getter} failed"))?
         };
         Ok(CStr::from_bytes_until_nul(&bytes).unwrap_or_default().to_string_lossy().into_owned())
     }
+}
+
+/// NVRTC prefixes the names in its line information with the working folder, which differs between machines.
+fn without_working_folder(ptx: &str) -> Result<String, String> {
+    let folder = std::env::current_dir().map_err(|error| error.to_string())?;
+    Ok(ptx.replace(&format!("\"{}", folder.join("").display()), "\""))
 }
 
 fn read_sources(folder: &Path, prefix: &str, sources: &mut Vec<(CString, CString)>) -> io::Result<()> {

@@ -90,7 +90,8 @@ impl Device {
         let available = self.cuda().map_or(Ok(0), |cuda| cuda.bytes_from(address))?;
         let needed = (len * size_of::<T>()) as u64;
         if available < needed {
-            let message = format!("`{name}` needs {needed} bytes at {address:#x}, where the card has {available}");
+            let message =
+                format!("`{name}` needs {needed} bytes at {address:#x}, where the card has {available}");
             return Err(DeviceError::new(FaultKind::BadLaunch, message));
         }
         let is_ours = locked(&self.memory.allocations).find(address).is_some();
@@ -192,7 +193,11 @@ impl<T: Pod> DeviceBuffer<T> {
     }
 
     fn span(&self, start: usize, len: usize) -> (u64, usize) {
-        assert!(start <= self.len && len <= self.len - start, "{start}+{len} is past a buffer of {}", self.len);
+        assert!(
+            start <= self.len && len <= self.len - start,
+            "{start}+{len} is past a buffer of {}",
+            self.len
+        );
         (self.address + (start * size_of::<T>()) as u64, len * size_of::<T>())
     }
 }

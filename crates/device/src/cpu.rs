@@ -70,7 +70,8 @@ impl CpuDevice {
     pub fn use_library(&self, path: &Path) -> Result<()> {
         // SAFETY: the user asked for this code to run, and it runs in the worker.
         let library = unsafe { Library::new(path.as_os_str()) };
-        *locked(&self.library) = Some(library.map_err(|e| DeviceError::new(FaultKind::BadPtx, e.to_string()))?);
+        *locked(&self.library) =
+            Some(library.map_err(|e| DeviceError::new(FaultKind::BadPtx, e.to_string()))?);
         Ok(())
     }
 

@@ -43,8 +43,9 @@ pub fn compile_kernels(folder: &Path, id: DeviceId, validate: bool) -> Result<Co
 }
 
 fn compile_to_ptx(folder: &Path, modules: &[Module], validate: bool) -> Result<CompiledKernels, String> {
-    let nvrtc = Nvrtc::load(env::var_os("CANDELA_NVRTC").map(PathBuf::from).as_deref())
-        .map_err(|error| format!("{error}: install a CUDA toolkit, or set CANDELA_NVRTC to NVRTC's folder"))?;
+    let nvrtc = Nvrtc::load(env::var_os("CANDELA_NVRTC").map(PathBuf::from).as_deref()).map_err(|error| {
+        format!("{error}: install a CUDA toolkit, or set CANDELA_NVRTC to NVRTC's folder")
+    })?;
     let compiled: Vec<_> =
         modules.par_iter().map(|module| nvrtc.compile(folder, module, validate)).collect::<Result<_, _>>()?;
     let log = compiled.iter().map(|ptx| &*ptx.log).collect();
@@ -52,7 +53,11 @@ fn compile_to_ptx(folder: &Path, modules: &[Module], validate: bool) -> Result<C
     Ok(CompiledKernels { log, code: Code::Ptx(sources.collect()) })
 }
 
-fn compile_natively(folder: &Path, modules: &[Module], build: NativeBuild) -> Result<CompiledKernels, String> {
+fn compile_natively(
+    folder: &Path,
+    modules: &[Module],
+    build: NativeBuild,
+) -> Result<CompiledKernels, String> {
     let output = TempDir::new().map_err(|error| error.to_string())?;
     let run = |arguments: &dyn Fn(&mut Command) -> &mut Command| {
         let mut compiler = Command::new(env::var_os("CXX").unwrap_or("c++".into()));
@@ -61,9 +66,12 @@ fn compile_natively(folder: &Path, modules: &[Module], build: NativeBuild) -> Re
         let log = String::from_utf8_lossy(&outcome.stderr).into_owned();
         if outcome.status.success() { Ok(log) } else { Err(log) }
     };
-    let objects: Vec<_> = modules.iter().map(|module| output.path().join(format!("{}.o", module.name))).collect();
+    let objects: Vec<_> =
+        modules.iter().map(|module| output.path().join(format!("{}.o", module.name))).collect();
     let mut log: String = (modules.par_iter().zip(&objects))
-        .map(|(module, object)| run(&|c| c.args(native_arguments(module, build)).arg("-c").arg("-o").arg(object)))
+        .map(|(module, object)| {
+            run(&|c| c.args(native_arguments(module, build)).arg("-c").arg("-o").arg(object))
+        })
         .collect::<Result<_, _>>()?;
     log += &run(&|c| c.arg("-shared").args(&objects).arg("-o").arg(output.path().join(LIBRARY_FILE)))?;
     Ok(CompiledKernels { log, code: Code::Native(output) })

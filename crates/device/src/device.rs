@@ -37,7 +37,7 @@ impl DeviceOptions {
 
 pub(crate) enum Backend {
     Cpu(CpuDevice),
-    Cuda(CudaDevice),
+    Cuda(Box<CudaDevice>),
 }
 
 /// What buffers keep alive.
@@ -68,7 +68,7 @@ impl Device {
             }
             DeviceId::Cuda(ordinal) => {
                 let (cuda, info) = CudaDevice::open(ordinal, options.validate)?;
-                (Backend::Cuda(cuda), info)
+                (Backend::Cuda(Box::new(cuda)), info)
             }
         };
         let mut device = Self {
@@ -112,7 +112,12 @@ impl Device {
         }
         let context = match &self.validation {
             Some(validation) => locked(validation).context_for(kernel, threads),
-            None => LaunchContext { log: Buffer::EMPTY, bad_pixels: Buffer::EMPTY, thread_count: threads, serial: 0 },
+            None => LaunchContext {
+                log: Buffer::EMPTY,
+                bad_pixels: Buffer::EMPTY,
+                thread_count: threads,
+                serial: 0,
+            },
         };
         if let Some(objection) = self.objection(params) {
             let launch = Some(KernelLaunch { kernel: kernel.name.into(), threads });
@@ -144,7 +149,9 @@ impl Device {
     fn objection(&self, params: &impl HoldsBuffers) -> Option<String> {
         let allocations = locked(&self.memory.allocations);
         let mut objection = None;
-        params.visit_buffers("", &mut |buffer| objection = objection.take().or_else(|| allocations.objection(&buffer)));
+        params.visit_buffers("", &mut |buffer| {
+            objection = objection.take().or_else(|| allocations.objection(&buffer))
+        });
         objection
     }
 }

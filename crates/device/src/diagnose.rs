@@ -17,7 +17,12 @@ impl Device {
         let words = self.allocate_unwritten::<u32>("memory test", count as usize)?;
         let wrong_words = self.allocate::<u32>("wrong words", 1)?;
         for pattern in [0x5555_5555, 0xaaaa_aaaa] {
-            let params = MemoryTestParams { words: words.view(), wrong_words: wrong_words.view(), pattern, padding: 0 };
+            let params = MemoryTestParams {
+                words: words.view(),
+                wrong_words: wrong_words.view(),
+                pattern,
+                padding: 0,
+            };
             self.launch(Kernel::new("diagnose", "write_pattern"), count, &params)?;
             self.launch(Kernel::new("diagnose", "check_pattern"), count, &params)?;
         }

@@ -3,16 +3,30 @@
 //! Internal to Candela: this crate has no stable API.
 #![allow(unsafe_code)]
 
+mod allocations;
 mod breadcrumb;
+mod buffer;
+mod cpu;
+pub mod cuda;
+mod custom_kernels;
+mod device;
+mod diagnose;
 mod error;
 mod info;
 mod output;
+mod packed;
 mod settings;
 mod shared_memory;
+mod validation;
 
 pub use breadcrumb::Breadcrumb;
+pub use buffer::DeviceBuffer;
+pub use cuda::driver::cuda_device_count;
+pub use custom_kernels::{CompiledKernels, compile_kernels};
+pub use device::{Device, DeviceOptions, Kernel};
 pub use error::{DeviceError, Exception, FaultKind, Injection, KernelLaunch, Result};
 pub use info::{DeviceId, DeviceInfo, MemoryUse};
 pub use output::*;
+pub use packed::{Packed, PackedHandle, Packer, Section};
 pub use settings::*;
 pub use shared_memory::{SharedMemory, SharedMemoryHandle};

@@ -21,14 +21,24 @@ pub(crate) struct Validation {
 
 impl Validation {
     pub fn new(device: &Device) -> Result<Self> {
-        Ok(Self { log: device.allocate("exception log", 1)?, film: None, kernels: VecDeque::new(), serial: 0 })
+        Ok(Self {
+            log: device.allocate("exception log", 1)?,
+            film: None,
+            kernels: VecDeque::new(),
+            serial: 0,
+        })
     }
 
     pub fn context_for(&mut self, kernel: Kernel, thread_count: u32) -> LaunchContext {
         self.serial = self.serial.wrapping_add(1);
         self.kernels.push_front(kernel.name);
         self.kernels.truncate(REMEMBERED_LAUNCHES);
-        LaunchContext { log: self.log.view(), bad_pixels: self.bad_pixels(), thread_count, serial: self.serial }
+        LaunchContext {
+            log: self.log.view(),
+            bad_pixels: self.bad_pixels(),
+            thread_count,
+            serial: self.serial,
+        }
     }
 
     pub fn bad_pixels(&self) -> Buffer<u8> {

@@ -36,7 +36,8 @@ fn header(stem: &str, path: &Path) -> Result<String> {
             if other != "buffer" {
                 writeln!(text, "#include \"abi/{other}.h\"")?;
             }
-        } else if let Some(arguments) = line.strip_prefix("layout!(").and_then(|rest| rest.strip_suffix(");")) {
+        } else if let Some(arguments) = line.strip_prefix("layout!(").and_then(|rest| rest.strip_suffix(");"))
+        {
             let arguments: Vec<_> = arguments.split(", ").collect();
             let [name, size, align] = arguments[..].try_into()?;
             writeln!(assertions, "static_assert(sizeof({name}) == {size} && alignof({name}) == {align});")?;

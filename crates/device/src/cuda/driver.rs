@@ -67,7 +67,10 @@ pub fn check(call: &str, status: CUresult) -> Result<()> {
     })
 }
 
-fn describe(status: CUresult, lookup: unsafe fn(CUresult, *mut *const std::ffi::c_char) -> CUresult) -> String {
+fn describe(
+    status: CUresult,
+    lookup: unsafe fn(CUresult, *mut *const std::ffi::c_char) -> CUresult,
+) -> String {
     let mut text = ptr::null();
     // SAFETY: on success the driver points `text` at a static C string.
     unsafe {

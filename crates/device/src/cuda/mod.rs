@@ -41,7 +41,8 @@ impl CudaDevice {
     pub(crate) fn open(ordinal: u32, validate: bool) -> Result<(Self, DeviceInfo)> {
         let count = driver::cuda_device_count()?;
         if ordinal >= count {
-            let message = format!("there is no card number {ordinal}: the driver sees {count}, counted from 0");
+            let message =
+                format!("there is no card number {ordinal}: the driver sees {count}, counted from 0");
             return Err(DeviceError::new(FaultKind::NoDevice, message));
         }
         let (mut device, mut context) = (0, ptr::null_mut());
@@ -104,11 +105,14 @@ impl CudaDevice {
     pub(crate) fn bytes_from(&self, address: u64) -> Result<u64> {
         self.make_current()?;
         let (mut start, mut size) = (0u64, 0usize);
-        use sys::CUpointer_attribute::{CU_POINTER_ATTRIBUTE_RANGE_SIZE, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR};
+        use sys::CUpointer_attribute::{
+            CU_POINTER_ATTRIBUTE_RANGE_SIZE, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR,
+        };
         let mut attributes = [CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE];
         let mut values: [*mut c_void; 2] = [(&raw mut start).cast(), (&raw mut size).cast()];
         // SAFETY: the values have the attributes' types. An unknown address leaves them 0.
-        let status = unsafe { sys::cuPointerGetAttributes(2, attributes.as_mut_ptr(), values.as_mut_ptr(), address) };
+        let status =
+            unsafe { sys::cuPointerGetAttributes(2, attributes.as_mut_ptr(), values.as_mut_ptr(), address) };
         check("cuPointerGetAttributes", status)?;
         Ok((start + size as u64).saturating_sub(address))
     }
@@ -122,7 +126,9 @@ impl CudaDevice {
     pub(crate) fn copy(&self, to: u64, from: u64, bytes: usize) -> Result<()> {
         self.make_current()?;
         // SAFETY: as in `zero`.
-        self.check_queued("cuMemcpyDtoDAsync", unsafe { sys::cuMemcpyDtoDAsync_v2(to, from, bytes, self.stream) })
+        self.check_queued("cuMemcpyDtoDAsync", unsafe {
+            sys::cuMemcpyDtoDAsync_v2(to, from, bytes, self.stream)
+        })
     }
 
     pub(crate) fn write(&self, to: u64, from: &[u8]) -> Result<()> {
@@ -140,7 +146,8 @@ impl CudaDevice {
         self.make_current()?;
         // SAFETY: the slice stays borrowed until the copy has finished.
         unsafe {
-            let status = sys::cuMemcpyDtoHAsync_v2(to.as_mut_ptr().cast(), from, to.len(), self.snapshot_stream);
+            let status =
+                sys::cuMemcpyDtoHAsync_v2(to.as_mut_ptr().cast(), from, to.len(), self.snapshot_stream);
             self.check_queued("cuMemcpyDtoHAsync", status)?;
             self.check_queued("cuStreamSynchronize", sys::cuStreamSynchronize(self.snapshot_stream))
         }
@@ -250,8 +257,9 @@ fn describe(ordinal: u32, device: sys::CUdevice) -> Result<DeviceInfo> {
     ];
     if capability < MIN_COMPUTE_CAPABILITY {
         let ([major, minor], [min_major, min_minor]) = (capability, MIN_COMPUTE_CAPABILITY);
-        let message =
-            format!("{name} has compute capability {major}.{minor}; the kernels need {min_major}.{min_minor}");
+        let message = format!(
+            "{name} has compute capability {major}.{minor}; the kernels need {min_major}.{min_minor}"
+        );
         return Err(DeviceError::new(FaultKind::NoDevice, message));
     }
     Ok(DeviceInfo {

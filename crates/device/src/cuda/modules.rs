@@ -47,7 +47,8 @@ impl Modules {
             self.jit_log += &log;
             self.loaded.insert(kernel.module, module);
         }
-        let function = self.loaded[kernel.module].function(kernel.name).map_err(|error| blame(kernel, error))?;
+        let function =
+            self.loaded[kernel.module].function(kernel.name).map_err(|error| blame(kernel, error))?;
         self.functions.insert(kernel, function);
         Ok(function)
     }
@@ -114,7 +115,8 @@ impl Module {
             let (count, image) = (options.len() as u32, ptx.as_ptr().cast());
             sys::cuModuleLoadDataEx(&mut handle, image, count, options.as_mut_ptr(), values.as_mut_ptr())
         };
-        let text = |log: &[u8]| CStr::from_bytes_until_nul(log).unwrap_or_default().to_string_lossy().into_owned();
+        let text =
+            |log: &[u8]| CStr::from_bytes_until_nul(log).unwrap_or_default().to_string_lossy().into_owned();
         check("cuModuleLoadDataEx", status).map_err(|error| DeviceError {
             message: format!("{}\n{}", error.message, text(&errors)).trim().into(),
             ..error
@@ -127,8 +129,12 @@ impl Module {
         // SAFETY: the module is loaded, and each call writes one value.
         unsafe {
             check("cuModuleGetFunction", sys::cuModuleGetFunction(&mut handle, self.0, name.as_ptr()))?;
-            let status =
-                sys::cuOccupancyMaxActiveBlocksPerMultiprocessor(&mut blocks, handle, BLOCK_THREADS as i32, 0);
+            let status = sys::cuOccupancyMaxActiveBlocksPerMultiprocessor(
+                &mut blocks,
+                handle,
+                BLOCK_THREADS as i32,
+                0,
+            );
             check("cuOccupancyMaxActiveBlocksPerMultiprocessor", status)?;
         }
         Ok(Function { handle, resident_threads: blocks.max(1) as u32 * BLOCK_THREADS })

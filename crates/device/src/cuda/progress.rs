@@ -26,7 +26,10 @@ impl Progress {
         // SAFETY: the allocation holds the one word that is written.
         unsafe {
             check("cuMemHostAlloc", sys::cuMemHostAlloc(&mut word, 4, sys::CU_MEMHOSTALLOC_DEVICEMAP))?;
-            check("cuMemHostGetDevicePointer", sys::cuMemHostGetDevicePointer_v2(&mut word_on_device, word, 0))?;
+            check(
+                "cuMemHostGetDevicePointer",
+                sys::cuMemHostGetDevicePointer_v2(&mut word_on_device, word, 0),
+            )?;
             word.cast::<u32>().write(0);
         }
         Ok(Self { word: word.cast(), word_on_device, first_number: 1, queued: Vec::new() })
