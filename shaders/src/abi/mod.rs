@@ -31,3 +31,9 @@ pub use diagnose::*;
 
 mod launch;
 pub use launch::*;
+
+mod material;
+pub use material::*;
+
+mod material_probe;
+pub use material_probe::*;

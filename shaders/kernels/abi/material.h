@@ -1,0 +1,140 @@
+// Generated from shaders/src/abi/material.rs by `cargo xtask abi`.
+#pragma once
+#include "base/buffer.cuh"
+
+constexpr static const u32 NO_TEXTURE = 4294967295;
+
+constexpr static const u32 NO_CALLABLE = 4294967295;
+
+constexpr static const u32 MATERIAL_USES_VERTEX_COLORS = 1;
+
+constexpr static const u32 MATERIAL_HAS_MAPS = 2;
+
+constexpr static const u32 MATERIAL_HAS_LAYERS = 4;
+
+constexpr static const u32 MATERIAL_IS_THIN_WALLED = 8;
+
+constexpr static const u32 MATERIAL_ABSORBS = 16;
+
+constexpr static const float MIN_ROUGHNESS = 0.02;
+
+constexpr static const float MIN_SHEEN_ROUGHNESS = 0.27;
+
+constexpr static const float MAX_ANISOTROPY = 0.9;
+
+constexpr static const u32 ALBEDO_COLUMNS = 32;
+
+constexpr static const u32 ALBEDO_ROWS = 16;
+
+constexpr static const u32 REFLECTION_SLICE = 0;
+
+constexpr static const u32 ANISOTROPY_STEPS = 6;
+
+constexpr static const u32 UDIM_TILES_IN_ROW = 10;
+
+constexpr static const u32 TEXELS_U8 = 0;
+
+constexpr static const u32 TEXELS_SRGB8 = 1;
+
+constexpr static const u32 TEXELS_U16 = 2;
+
+constexpr static const u32 TEXELS_F32 = 3;
+
+constexpr static const u32 WRAP_REPEAT = 0;
+
+constexpr static const u32 WRAP_CLAMP = 1;
+
+constexpr static const u32 WRAP_MIRROR = 2;
+
+struct alignas(16) TexturedColor {
+    Vec3 color;
+    u32 texture;
+};
+
+struct alignas(16) MaterialFinish {
+    Vec3 facing_reflectance;
+    float grazing_reflectance;
+    float specular;
+    float metallic;
+    float roughness;
+    u32 flags;
+};
+
+struct alignas(16) MaterialMaps {
+    u32 specular;
+    u32 metallic;
+    u32 roughness;
+    u32 normal;
+    u32 bump;
+    float normal_strength;
+    float bump_height;
+    u32 padding;
+};
+
+struct alignas(16) MaterialLayers {
+    float transmission;
+    u32 transmission_texture;
+    float ior;
+    u32 glass_slice;
+    float coat;
+    u32 coat_texture;
+    float coat_roughness;
+    u32 coat_roughness_texture;
+    Vec3 sheen_color;
+    float sheen_roughness;
+    float anisotropy;
+    float anisotropy_turns;
+    u32 first_anisotropic_slice;
+    u32 sheen_slice;
+    Vec3 absorption;
+    u32 callable;
+};
+
+struct alignas(16) MaterialCutout {
+    float opacity;
+    u32 texture;
+    float cutoff;
+    u32 padding;
+};
+
+struct alignas(16) TextureRecord {
+    Vec2 u_axis;
+    Vec2 v_axis;
+    Vec2 origin;
+    u64 sampler;
+    Vec2 texel_size;
+    u32 udim_rows;
+    u32 padding;
+};
+
+struct SoftwareSampler {
+    Buffer<u8> texels;
+    u32 width;
+    u32 height;
+    u32 format;
+    u32 wrap_u;
+    u32 wrap_v;
+    u32 nearest;
+};
+
+struct MaterialTable {
+    Buffer<TexturedColor> base_colors;
+    Buffer<TexturedColor> emissions;
+    Buffer<MaterialFinish> finishes;
+    Buffer<MaterialMaps> maps;
+    Buffer<MaterialLayers> layers;
+    Buffer<MaterialCutout> cutouts;
+    Buffer<TextureRecord> textures;
+    Buffer<Vec2> albedos;
+    Buffer<SoftwareSampler> samplers;
+    Buffer<float> linear_from_srgb;
+};
+
+static_assert(sizeof(TexturedColor) == 16 && alignof(TexturedColor) == 16);
+static_assert(sizeof(MaterialFinish) == 32 && alignof(MaterialFinish) == 16);
+static_assert(sizeof(MaterialMaps) == 32 && alignof(MaterialMaps) == 16);
+static_assert(sizeof(MaterialLayers) == 80 && alignof(MaterialLayers) == 16);
+static_assert(sizeof(MaterialCutout) == 16 && alignof(MaterialCutout) == 16);
+static_assert(sizeof(TextureRecord) == 48 && alignof(TextureRecord) == 16);
+static_assert(sizeof(SoftwareSampler) == 40 && alignof(SoftwareSampler) == 8);
+static_assert(sizeof(MaterialTable) == 160 && alignof(MaterialTable) == 8);

@@ -1,0 +1,60 @@
+// How much light a lobe scatters, from the table that `materials/albedo.rs` computes. Dividing by it restores
+// the light that bounces between facets (Turquin 2019), and what a layer leaves goes to the one below.
+#pragma once
+#include "material/microfacet.cuh"
+
+DEVICE Vec2 mix(Vec2 a, Vec2 b, float t) { return {mix(a.x, b.x, t), mix(a.y, b.y, t)}; }
+
+// The cell of a grid with `nodes` nodes from 0 to 1 that a coordinate is in.
+struct GridPlace {
+    u32 cell;
+    float fraction;
+};
+
+DEVICE GridPlace place_in_grid(float coordinate, u32 nodes) {
+    const float scaled = clamp_to_unit(coordinate) * float(nodes - 1);
+    const u32 cell = minimum(u32(scaled), nodes - 2);
+    return {cell, scaled - float(cell)};
+}
+
+DEVICE Vec2 tabled_albedo(const MaterialTable& table, u32 slice, float cos_view, float roughness) {
+    // Half of the columns crowd into the grazing angles where facets mask each other.
+    const float alpha = maximum(square(roughness), MIN_ALPHA);
+    const GridPlace x = place_in_grid(0.5f * cos_view * (1.0f + (1.0f + alpha) / (cos_view + alpha)), ALBEDO_COLUMNS);
+    const GridPlace y = place_in_grid(roughness, ALBEDO_ROWS);
+    const u32 low = (slice * ALBEDO_ROWS + y.cell) * ALBEDO_COLUMNS + x.cell, high = low + ALBEDO_COLUMNS;
+    return mix(mix(table.albedos[low], table.albedos[low + 1], x.fraction),
+               mix(table.albedos[high], table.albedos[high + 1], x.fraction), y.fraction);
+}
+
+DEVICE Vec2 reflection_albedo(const MaterialTable& table, float cos_view, float roughness) {
+    if (roughness < MIN_ROUGHNESS) return {1.0f, schlick_weight(cos_view)};
+    return tabled_albedo(table, REFLECTION_SLICE, cos_view, roughness);
+}
+
+DEVICE Vec2 anisotropic_albedo(const MaterialTable& table, u32 first_slice, Vec3 view, float roughness,
+                               float anisotropy) {
+    const float cos_azimuth = fabsf(view.x) * inverse_sqrt(maximum(square(view.x) + square(view.y), 1e-20f));
+    const GridPlace x = place_in_grid(cos_azimuth, ANISOTROPY_STEPS), y = place_in_grid(anisotropy, ANISOTROPY_STEPS);
+    Vec2 sum = {0.0f, 0.0f};
+    for (u32 corner = 0; corner < 4; corner++) {
+        const u32 right = corner & 1, up = corner >> 1;
+        const u32 slice = first_slice + (y.cell + up) * ANISOTROPY_STEPS + x.cell + right;
+        const float weight = (right ? x.fraction : 1.0f - x.fraction) * (up ? y.fraction : 1.0f - y.fraction);
+        sum = sum + tabled_albedo(table, slice, view.z, roughness) * weight;
+    }
+    return sum;
+}
+
+// Schlick's Fresnel curve, scaled up for the light that bounces between facets.
+struct Reflectance {
+    Vec3 facing, grazing;
+
+    DEVICE Vec3 at(float cosine) const { return mix(facing, grazing, schlick_weight(cosine)); }
+    DEVICE Vec3 albedo(Vec2 tabled) const { return facing * (tabled.x - tabled.y) + grazing * tabled.y; }
+};
+
+DEVICE Reflectance compensated_reflectance(Vec3 facing, float grazing, float weight, Vec2 tabled) {
+    const Vec3 gain = multiply_add(facing, 1.0f / tabled.x - 1.0f, splat(1.0f)) * weight;
+    return {facing * gain, gain * grazing};
+}

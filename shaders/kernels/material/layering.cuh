@@ -1,0 +1,122 @@
+// Stacks the lobes as OpenPBR does: sheen over a coat over a blend of metal, glass and a glossy diffuse base.
+// Each layer passes on what its albedo leaves, so that a white stack neither gains nor loses light.
+#pragma once
+#include "material/bsdf.cuh"
+
+// The weights of the lobes for one view, as their albedos.
+struct LobeAlbedos {
+    Vec3 diffuse, specular, glass;
+    float coat;
+};
+
+// Returns the share of light that goes on to the layers below.
+DEVICE float add_sheen(const MaterialTable& table, const MaterialLayers& layers, const MaterialInputs& inputs,
+                       Bsdf<Shading::Full>& bsdf, LobeAlbedos& albedos) {
+    if (largest(inputs.sheen_color) <= 0.0f) return 1.0f;
+    // Sheen needs a normal that faces the viewer, and is sampled about the diffuse one.
+    bsdf.diffuse_normal = bsdf.frame.z;
+    const float roughness = maximum(inputs.sheen_roughness, MIN_SHEEN_ROUGHNESS);
+    const float cos_view = view_in_frame(bsdf.frame, bsdf.to_viewer).z;
+    const float albedo = tabled_albedo(table, layers.sheen_slice, cos_view, roughness).x;
+    // At grazing angles the fitted formula reflects more than it gets.
+    bsdf.sheen = {inputs.sheen_color / maximum(albedo, 1.0f), 1.0f / square(roughness)};
+    albedos.diffuse = bsdf.sheen.weight * albedo;
+    return clamp_to_unit(1.0f - largest(albedos.diffuse));
+}
+
+// Takes the share of light that reaches the coat, and returns the share that passes it.
+DEVICE float add_coat(const MaterialTable& table, const MaterialInputs& inputs, const SurfacePoint& point, float light,
+                      Bsdf<Shading::Full>& bsdf, LobeAlbedos& albedos) {
+    if (inputs.coat <= 0.0f) return light;
+    // Lacquer fills the bumps, so the maps do not tilt it.
+    bsdf.coat.normal = bend_for_reflection(point.shading_normal, point.geometric_normal, bsdf.to_viewer);
+    bsdf.coat.alpha = isotropic_ggx(inputs.coat_roughness).alpha_x;
+    const float cos_view = maximum(dot(bsdf.to_viewer, bsdf.coat.normal), MIN_COSINE);
+    const Vec2 tabled = reflection_albedo(table, cos_view, inputs.coat_roughness);
+    const Reflectance reflectance = compensated_reflectance(splat(Coat::FACING), 1.0f, light * inputs.coat, tabled);
+    bsdf.coat.weight = reflectance.grazing.x;
+    albedos.coat = reflectance.albedo(tabled).x;
+    return maximum(light - albedos.coat, 0.0f);
+}
+
+DEVICE void add_glass(const MaterialTable& table, const MaterialLayers& layers, const MaterialInputs& inputs,
+                      const SurfacePoint& point, bool is_thin, float weight, Bsdf<Shading::Full>& bsdf,
+                      LobeAlbedos& albedos) {
+    Glass& glass = bsdf.glass;
+    const Vec3 color = inputs.base_color;
+    glass.is_thin = is_thin;
+    glass.eta = point.is_front || is_thin ? layers.ior : 1.0f / layers.ior;
+    // Light crosses a solid's surface twice.
+    glass.tint = is_thin ? color : Vec3{sqrtf(color.x), sqrtf(color.y), sqrtf(color.z)};
+    const float cos_view = view_in_frame(bsdf.frame, bsdf.to_viewer).z;
+    const u32 slice = is_thin ? REFLECTION_SLICE : layers.glass_slice + (glass.eta < 1.0f);
+    glass.weight = bsdf.facets.is_smooth() ? weight : weight / tabled_albedo(table, slice, cos_view, inputs.roughness).x;
+    albedos.glass = mix(glass.tint, splat(1.0f), maximum(glass.reflectance(cos_view), 0.02f)) * weight;
+    bsdf.horizon = point.geometric_normal;
+}
+
+// Turns the frame to the grain, and returns the reflection's tabled albedo.
+DEVICE Vec2 add_anisotropy(const MaterialTable& table, const MaterialLayers& layers, const MaterialInputs& inputs,
+                           const SurfacePoint& point, Bsdf<Shading::Full>& bsdf) {
+    const Tangents tangents = tangents_at(point);
+    float sine, cosine;
+    sin_cos_of_turns(inputs.anisotropy_turns, sine, cosine);
+    bsdf.frame.x = tangent_near(tangents.along_u * cosine + tangents.along_v * sine, bsdf.frame.z);
+    bsdf.frame.y = cross(bsdf.frame.z, bsdf.frame.x);
+    bsdf.facets = anisotropic_ggx(inputs.roughness, inputs.anisotropy);
+    const Vec3 view = view_in_frame(bsdf.frame, bsdf.to_viewer);
+    return anisotropic_albedo(table, layers.first_anisotropic_slice, view, inputs.roughness, inputs.anisotropy);
+}
+
+template <Shading S> DEVICE void set_chances(Bsdf<S>& bsdf, const LobeAlbedos& albedos) {
+    bsdf.total_albedo = albedos.diffuse + albedos.specular;
+    if constexpr (S == Shading::Full) bsdf.total_albedo += albedos.glass + splat(albedos.coat);
+    const float total = average(bsdf.total_albedo);
+    const float scale = total > 1e-12f ? 1.0f / total : 0.0f;
+    bsdf.diffuse_chance = average(albedos.diffuse) * scale;
+    bsdf.specular_chance = average(albedos.specular) * scale;
+    bsdf.glass.chance = average(albedos.glass) * scale;
+    bsdf.coat.chance = albedos.coat * scale;
+}
+
+template <Shading S>
+DEVICE Bsdf<S> stack_lobes(const MaterialTable& table, const MaterialFinish& finish, const MaterialLayers& layers,
+                           const MaterialInputs& inputs, const SurfacePoint& point) {
+    Bsdf<S> bsdf = {};
+    // A view from within the triangle's plane would leave no normal to reflect about.
+    const float lift = maximum(1e-4f - dot(point.to_viewer, point.geometric_normal), 0.0f);
+    bsdf.to_viewer = multiply_add(point.geometric_normal, lift, point.to_viewer);
+    bsdf.horizon = point.shading_normal;
+    bsdf.diffuse_normal = inputs.normal;
+    bsdf.frame = frame_around(bend_for_reflection(inputs.normal, point.geometric_normal, bsdf.to_viewer));
+    bsdf.facets = isotropic_ggx(inputs.roughness);
+
+    LobeAlbedos albedos = {};
+    float light = 1.0f, opaque = 1.0f - inputs.metallic;
+    Vec2 tabled = {1.0f, 0.0f};
+    if (inputs.specular > 0.0f || inputs.metallic > 0.0f) {
+        tabled = reflection_albedo(table, view_in_frame(bsdf.frame, bsdf.to_viewer).z, inputs.roughness);
+    }
+    if constexpr (S == Shading::Full) {
+        if (finish.flags & MATERIAL_HAS_LAYERS) {
+            light = add_coat(table, inputs, point, add_sheen(table, layers, inputs, bsdf, albedos), bsdf, albedos);
+            const float glass = opaque * inputs.transmission;
+            opaque -= glass;
+            if (glass > 0.0f) {
+                add_glass(table, layers, inputs, point, finish.flags & MATERIAL_IS_THIN_WALLED, light * glass, bsdf, albedos);
+            } else if (inputs.anisotropy > 0.0f && !bsdf.facets.is_smooth()) {
+                tabled = add_anisotropy(table, layers, inputs, point, bsdf);
+            }
+        }
+    }
+
+    const Reflectance metal = compensated_reflectance(inputs.base_color, 1.0f, light * inputs.metallic, tabled);
+    const Reflectance gloss = compensated_reflectance(finish.facing_reflectance, finish.grazing_reflectance,
+                                                      light * opaque * inputs.specular, tabled);
+    bsdf.specular = {metal.facing + gloss.facing, metal.grazing + gloss.grazing};
+    bsdf.diffuse = inputs.base_color * maximum(light * opaque - largest(gloss.albedo(tabled)), 0.0f);
+    albedos.specular = bsdf.specular.albedo(tabled);
+    albedos.diffuse += bsdf.diffuse;
+    set_chances(bsdf, albedos);
+    return bsdf;
+}

@@ -1,0 +1,80 @@
+// The parts that lobes are made of. Directions are unit length, in a frame whose z is the normal.
+#pragma once
+#include "base/buffer.cuh"
+#include "abi/material.h"
+
+constexpr float MIN_ALPHA = MIN_ROUGHNESS * MIN_ROUGHNESS;
+
+DEVICE Vec3 on_sphere(float z, float turns) {
+    float sine, cosine;
+    sin_cos_of_turns(turns, sine, cosine);
+    const float radius = safe_sqrt(1.0f - z * z);
+    return {radius * cosine, radius * sine, z};
+}
+
+DEVICE Vec3 sample_cosine(Vec2 u) { return on_sphere(sqrtf(1.0f - u.x), u.y); }
+
+DEVICE float schlick_weight(float cosine) {
+    const float x = clamp_to_unit(1.0f - cosine);
+    return square(square(x)) * x;
+}
+
+// `eta` is the index beyond the surface over the index before it. Zero under total reflection.
+DEVICE float refracted_cosine(float cosine, float eta) {
+    return safe_sqrt(1.0f - (1.0f - cosine * cosine) / (eta * eta));
+}
+
+DEVICE float dielectric_reflectance(float cosine, float eta) {
+    const float beyond = refracted_cosine(cosine, eta);
+    if (beyond == 0.0f) return 1.0f;
+    return 0.5f * (square((cosine - eta * beyond) / (cosine + eta * beyond)) +
+                   square((eta * cosine - beyond) / (eta * cosine + beyond)));
+}
+
+// GGX with Smith's height-correlated masking (Heitz 2014, "Understanding the Masking-Shadowing Function").
+struct Ggx {
+    // Zero for a perfect mirror.
+    float alpha_x, alpha_y;
+
+    DEVICE bool is_smooth() const { return alpha_x == 0.0f; }
+    DEVICE Vec3 stretch(Vec3 v) const { return {v.x * alpha_x, v.y * alpha_y, v.z}; }
+
+    // The density of the facets that the viewer sees, over the cosine between facet and viewer.
+    DEVICE float visible_density(Vec3 view, Vec3 facet) const {
+        const float spread = length_squared({facet.x / alpha_x, facet.y / alpha_y, facet.z});
+        return 2.0f / (PI * alpha_x * alpha_y * square(spread) * (view.z + length(stretch(view))));
+    }
+
+    // The share of those facets that the light reaches too.
+    DEVICE float unshadowed(Vec3 view, Vec3 light) const {
+        const float view_reach = length(stretch(view)), cosine = fabsf(light.z);
+        return cosine * (view.z + view_reach) / (cosine * view_reach + view.z * length(stretch(light)));
+    }
+
+    // Dupuy and Benyoub 2023, "Sampling Visible GGX Normals with Spherical Caps".
+    DEVICE Vec3 sample_visible(Vec3 view, Vec2 u) const {
+        const Vec3 stretched = normalize(stretch(view));
+        const float height = (1.0f - u.x) * (1.0f + stretched.z);
+        const Vec3 on_cap = on_sphere(height - stretched.z, u.y);
+        return normalize(stretch({on_cap.x + stretched.x, on_cap.y + stretched.y, height}));
+    }
+};
+
+DEVICE Ggx isotropic_ggx(float roughness) {
+    const float alpha = roughness < MIN_ROUGHNESS ? 0.0f : square(roughness);
+    return {alpha, alpha};
+}
+
+// OpenPBR's mapping, which keeps the mean square slope.
+DEVICE Ggx anisotropic_ggx(float roughness, float anisotropy) {
+    const float ratio = 1.0f - MAX_ANISOTROPY * anisotropy;
+    const float alpha_x = square(roughness) * sqrtf(2.0f / (1.0f + square(ratio)));
+    return {alpha_x, alpha_x * ratio};
+}
+
+// Conty Estevez and Kulla's fibre distribution (2017) with Neubelt and Pettineo's visibility (2013), as in glTF.
+DEVICE float sheen_brdf(float inverse_alpha, float cos_view, float cos_light, float cos_half) {
+    const float sin_squared = maximum(1.0f - square(cos_half), 1e-12f);
+    const float fibres = (2.0f + inverse_alpha) * exp2f(0.5f * inverse_alpha * log2f(sin_squared)) * (0.5f * INVERSE_PI);
+    return fibres / (4.0f * (cos_light + cos_view - cos_light * cos_view));
+}

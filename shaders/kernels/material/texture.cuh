@@ -1,0 +1,56 @@
+// Texture look-ups. There are no mipmaps: a pixel's samples do the filtering.
+#pragma once
+#include "base/buffer.cuh"
+#include "abi/material.h"
+
+// `at` has (0, 0) at the image's lower left corner, while images are stored from the top row.
+#ifdef __CUDACC__
+DEVICE float sample_scalar(const MaterialTable&, u64 sampler, Vec2 at) {
+    return tex2D<float>(sampler, at.x, 1.0f - at.y);
+}
+DEVICE Vec3 sample_color(const MaterialTable&, u64 sampler, Vec2 at) {
+    const float4 texel = tex2D<float4>(sampler, at.x, 1.0f - at.y);
+    return {texel.x, texel.y, texel.z};
+}
+#else
+#include "material/software_sampler.cuh"
+DEVICE float sample_scalar(const MaterialTable& table, u64 sampler, Vec2 at) {
+    return sample_in_software<float>(table, sampler, at.x, 1.0f - at.y);
+}
+DEVICE Vec3 sample_color(const MaterialTable& table, u64 sampler, Vec2 at) {
+    return sample_in_software<Vec3>(table, sampler, at.x, 1.0f - at.y);
+}
+#endif
+
+DEVICE Vec2 step_in_texture(const TextureRecord& record, Vec2 uv_step) {
+    return record.u_axis * uv_step.x + record.v_axis * uv_step.y;
+}
+
+struct TexturePlace {
+    u64 sampler;
+    Vec2 at;
+    // The index of the image's record: the texture's own, or its UDIM tile's.
+    u32 record;
+};
+
+DEVICE TexturePlace find_in_texture(const MaterialTable& table, u32 texture, Vec2 uv) {
+    const TextureRecord record = table.textures.load(texture);
+    const Vec2 at = step_in_texture(record, uv) + record.origin;
+    if (record.udim_rows == 0) return {record.sampler, at, texture};
+    const Vec2 tile = {clamp(floorf(at.x), 0.0f, float(UDIM_TILES_IN_ROW - 1)),
+                       clamp(floorf(at.y), 0.0f, float(record.udim_rows - 1))};
+    const u32 tile_record = texture + 1 + u32(tile.x) + UDIM_TILES_IN_ROW * u32(tile.y);
+    return {table.textures[tile_record].sampler, at - tile, tile_record};
+}
+
+DEVICE float textured(const MaterialTable& table, float factor, u32 texture, Vec2 uv) {
+    if (texture == NO_TEXTURE) return factor;
+    const TexturePlace place = find_in_texture(table, texture, uv);
+    return factor * sample_scalar(table, place.sampler, place.at);
+}
+
+DEVICE Vec3 textured(const MaterialTable& table, Vec3 factor, u32 texture, Vec2 uv) {
+    if (texture == NO_TEXTURE) return factor;
+    const TexturePlace place = find_in_texture(table, texture, uv);
+    return factor * sample_color(table, place.sampler, place.at);
+}
