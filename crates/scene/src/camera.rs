@@ -1,7 +1,7 @@
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use crate::scene::box_corners;
+use crate::geometry::box_corners;
 
 /// Right-handed, in the file's coordinates.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -32,6 +32,11 @@ impl Fault {
         Self::Invalid(cause.to_string())
     }
 
+    pub fn no_faces(dropped: &Complaints) -> Self {
+        let why = dropped.first.first().map(|first| format!(" that can be used ({first})"));
+        Self::Invalid(format!("the file has no faces{}", why.unwrap_or_default()))
+    }
+
     pub fn in_file(self, path: &Path) -> LoadError {
         LoadError { path: path.to_owned(), fault: self }
     }
@@ -67,8 +72,8 @@ impl Complaints {
         self.first.truncate(Self::SHOWN);
     }
 
-    pub fn first(&self) -> Option<&str> {
-        self.first.first().map(String::as_str)
+    pub fn is_empty(&self) -> bool {
+        self.count == 0
     }
 
     pub fn into_warnings(mut self, things: &str) -> Vec<String> {

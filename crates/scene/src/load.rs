@@ -1,7 +1,8 @@
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use crate::error::Fault;
-use crate::{LoadError, Progress, Scene, files, geometry, obj};
+use crate::{LoadError, Progress, Scene, files, geometry, gltf, obj, ply, stl, text};
 
 /// In lower case, without the dot.
 pub const SCENE_EXTENSIONS: &[&str] = &["obj", "gltf", "glb", "ply", "stl"];
@@ -27,11 +28,58 @@ pub fn load(path: &Path, options: &LoadOptions, progress: &Progress) -> Result<S
 }
 
 fn read(source: Source) -> Result<Scene, Fault> {
+    let extension = source.path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    let mut head = Vec::new();
+    files::open(source.path)?.take(64).read_to_end(&mut head)?;
+    refuse_foreign_format(&extension, &head)?;
     let bytes = files::read(source.path, source.progress)?;
-    let mut scene = obj::read(bytes, None, source)?;
+    let mut scene = match &extension[..] {
+        _ if head.starts_with(b"glTF") => gltf::read(&bytes, source),
+        "gltf" | "glb" => refuse_stand_in(&head, "a glTF").and_then(|()| gltf::read(&bytes, source)),
+        "ply" => refuse_stand_in(&head, "a PLY").and_then(|()| ply::read(bytes, source)),
+        "stl" => refuse_stand_in(&head, "an STL").and_then(|()| stl::read(bytes, source)),
+        _ => refuse_stand_in(&head, "an OBJ").and_then(|()| obj::read(bytes, None, source)),
+    }?;
     scene.files.insert(0, source.path.to_owned());
     geometry::add_tangents(&mut scene, source.progress)?;
     Ok(scene)
+}
+
+fn refuse_foreign_format(extension: &str, head: &[u8]) -> Result<(), Fault> {
+    let is = |extensions: &[&str], signatures: &[&str]| {
+        extensions.contains(&extension)
+            || signatures.iter().any(|signature| head.starts_with(signature.as_bytes()))
+    };
+    let (format, advice) = if is(&["blend", "blend1"], &["BLENDER"]) {
+        ("Blender's .blend", "in Blender, choose File > Export > glTF 2.0 or Wavefront (.obj)")
+    } else if is(&["fbx"], &["Kaydara FBX", "; FBX"]) {
+        ("FBX", "export glTF 2.0 (.glb) or OBJ instead, or convert the file in Blender")
+    } else if is(&["usd", "usda", "usdc", "usdz"], &["PXR-USDC", "#usda"]) {
+        ("USD", "export glTF 2.0 (.glb) or OBJ instead, or convert the file in Blender")
+    } else if is(&["3dm", "3ds", "abc", "c4d", "dae", "ma", "max", "mb", "skp", "step", "stp", "ztl"], &[]) {
+        (&*format!(".{extension}"), "export glTF 2.0 (.glb) or OBJ from the program that made it")
+    } else if is(&["mtl"], &[]) {
+        return Err(Fault::invalid(
+            "this is not an OBJ file, but a material library; open the .obj beside it",
+        ));
+    } else {
+        return Ok(());
+    };
+    Err(Fault::Invalid(format!("Candela does not read {format} files; {advice}")))
+}
+
+/// What a failed download or checkout leaves in a model's place.
+fn refuse_stand_in(head: &[u8], expected: &str) -> Result<(), Fault> {
+    let head = text::trim(text::without_bom(head)).to_ascii_lowercase();
+    let found =
+        if ["<!", "<html", "<head", "<body", "<?xml"].iter().any(|tag| head.starts_with(tag.as_bytes())) {
+            "a web page or XML; download the file itself, not the page that shows it"
+        } else if head.starts_with(b"version https://git-lfs") {
+            "a Git LFS pointer; run `git lfs pull`"
+        } else {
+            return Ok(());
+        };
+    Err(Fault::Invalid(format!("this is not {expected} file, but {found}")))
 }
 
 /// The still life that Candela shows when it is given no file.

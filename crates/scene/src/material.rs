@@ -137,3 +137,8 @@ pub enum Channel {
     Blue,
     Alpha,
 }
+
+/// Into 0..1, with 0 for NaN.
+pub(crate) fn unit(value: f32) -> f32 {
+    if value > 0.0 { value.min(1.0) } else { 0.0 }
+}

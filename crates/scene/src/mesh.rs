@@ -1,4 +1,6 @@
-use glam::{Affine3A, Vec2, Vec3, Vec4};
+use glam::{Affine3A, DVec3, Vec2, Vec3, Vec4};
+
+use crate::geometry::enclose;
 
 /// Indexed triangles. Each attribute list is either empty or as long as `positions`.
 #[derive(Clone, Debug, Default)]
@@ -17,6 +19,13 @@ pub struct Mesh {
     pub triangles: Vec<[u32; 3]>,
     /// One for each triangle.
     pub material_ids: Vec<u32>,
+}
+
+impl Mesh {
+    /// In the mesh's own space. With no positions, the minimum lies above the maximum.
+    pub(crate) fn bounds(&self) -> (DVec3, DVec3) {
+        enclose(self.positions.iter().map(|position| position.as_dvec3()))
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -1,8 +1,9 @@
 use std::path::PathBuf;
 
-use glam::{DVec3, Vec3};
+use glam::{DMat3, DVec3};
 use rayon::prelude::*;
 
+use crate::geometry::{box_corners, enclose};
 use crate::{Camera, Image, Instance, Light, Material, Mesh};
 
 /// Everything that was read from a scene file. All numbers are finite and all indices in range.
@@ -32,26 +33,21 @@ impl Scene {
     pub fn bounds(&self) -> (DVec3, DVec3) {
         // Past this many vertices in all, the corners of a turned mesh's box stand in for the mesh.
         const EXACT_VERTICES: usize = 50_000_000;
-        let mesh_boxes: Vec<_> =
-            self.meshes.par_iter().map(|mesh| enclose(mesh.positions.iter().copied())).collect();
+        let mesh_boxes: Vec<_> = self.meshes.par_iter().map(Mesh::bounds).collect();
         let positions = |instance: &Instance| &self.meshes[instance.mesh as usize].positions;
-        let exact =
-            self.instances.iter().map(|instance| positions(instance).len()).sum::<usize>() <= EXACT_VERTICES;
+        let exact = self.instances.iter().map(|it| positions(it).len()).sum::<usize>() <= EXACT_VERTICES;
         let instance_box = |instance: &Instance| {
-            let mesh_box = mesh_boxes[instance.mesh as usize]?;
-            let to_world = |point| instance.world_from_mesh.transform_point3(point);
-            if exact && instance.world_from_mesh.matrix3 != glam::Mat3A::IDENTITY {
-                enclose(positions(instance).iter().copied().map(to_world))
+            let world_from_mesh = instance.world_from_mesh.as_daffine3();
+            let to_world = |point| world_from_mesh.transform_point3(point);
+            if exact && world_from_mesh.matrix3 != DMat3::IDENTITY {
+                enclose(positions(instance).iter().map(|position| to_world(position.as_dvec3())))
             } else {
-                enclose(
-                    box_corners((mesh_box.0.into(), mesh_box.1.into()))
-                        .map(|corner| to_world(corner.as_vec3())),
-                )
+                enclose(box_corners(mesh_boxes[instance.mesh as usize]).map(to_world))
             }
         };
-        let (min, max) =
-            self.instances.par_iter().filter_map(instance_box).reduce_with(union).unwrap_or_default();
-        (self.origin + min.as_dvec3(), self.origin + max.as_dvec3())
+        let boxes = self.instances.par_iter().filter(|it| !positions(it).is_empty()).map(instance_box);
+        let (min, max) = boxes.reduce_with(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default();
+        (self.origin + min, self.origin + max)
     }
 
     /// Counts a mesh once for each of its instances.
@@ -64,18 +60,4 @@ impl Scene {
         let emits = |&id: &u32| self.materials[id as usize].emission.max_element() > 0.0;
         !self.lights.is_empty() || self.meshes.iter().any(|mesh| mesh.material_ids.iter().any(emits))
     }
-}
-
-fn enclose(points: impl Iterator<Item = Vec3>) -> Option<(Vec3, Vec3)> {
-    points.map(|point| (point, point)).reduce(union)
-}
-
-fn union(a: (Vec3, Vec3), b: (Vec3, Vec3)) -> (Vec3, Vec3) {
-    (a.0.min(b.0), a.1.max(b.1))
-}
-
-pub(crate) fn box_corners((min, max): (DVec3, DVec3)) -> impl Iterator<Item = DVec3> {
-    (0..8).map(move |bits| {
-        DVec3::select(glam::BVec3::new(bits & 1 != 0, bits & 2 != 0, bits & 4 != 0), max, min)
-    })
 }

@@ -199,7 +199,11 @@ impl Content {
 
     /// An alpha channel that is zero everywhere is padding, as many BMP and TGA files have it.
     pub fn has_transparency(self) -> bool {
-        self.min.w < Self::FULL && self.max_alpha > 0.0
+        !self.is_opaque() && self.max_alpha > 0.0
+    }
+
+    pub fn is_opaque(self) -> bool {
+        self.min.w >= Self::FULL
     }
 
     pub fn is_white(self) -> bool {

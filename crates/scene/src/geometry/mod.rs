@@ -5,9 +5,9 @@ mod tangents;
 mod triangulate;
 mod weld;
 
-use glam::{DVec3, Vec2, Vec3};
+use glam::{BVec3, DVec3, Vec2, Vec3};
 pub(crate) use tangents::add_tangents;
-pub(crate) use triangulate::Triangulator;
+pub(crate) use triangulate::{Triangulator, has_area};
 
 use crate::limits;
 
@@ -34,6 +34,10 @@ pub(crate) struct Corner {
 impl Corner {
     /// An index past the end of every list.
     pub const ABSENT: u32 = u32::MAX;
+
+    pub fn at(position: u32) -> Self {
+        Self { position, uv: Self::ABSENT, normal: Self::ABSENT }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -74,8 +78,16 @@ pub(crate) fn usable_uv(uv: Vec2) -> Vec2 {
 
 /// Zero for a model near the file's own zero, whose coordinates then pass through unchanged.
 pub(crate) fn origin_for(points: impl Iterator<Item = DVec3>) -> DVec3 {
-    let (min, max) =
-        points.fold((DVec3::MAX, DVec3::MIN), |(min, max), point| (min.min(point), max.max(point)));
+    let (min, max) = enclose(points);
     let center = min.midpoint(max);
     if center.abs().max_element() > 4.0 * (max - min).max_element() { center } else { DVec3::ZERO }
+}
+
+/// With no points, the minimum lies above the maximum.
+pub(crate) fn enclose(points: impl Iterator<Item = DVec3>) -> (DVec3, DVec3) {
+    points.fold((DVec3::MAX, DVec3::MIN), |(min, max), point| (min.min(point), max.max(point)))
+}
+
+pub(crate) fn box_corners((min, max): (DVec3, DVec3)) -> impl Iterator<Item = DVec3> {
+    (0..8).map(move |bits| DVec3::select(BVec3::new(bits & 1 != 0, bits & 2 != 0, bits & 4 != 0), max, min))
 }

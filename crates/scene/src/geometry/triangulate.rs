@@ -51,7 +51,7 @@ impl Triangulator {
 }
 
 /// False also where rounding alone keeps three points out of line.
-fn has_area([a, b, c]: [DVec3; 3]) -> bool {
+pub(crate) fn has_area([a, b, c]: [DVec3; 3]) -> bool {
     let size = |vector: DVec3| vector.abs().max_element();
     let (ab, ac) = (b - a, c - a);
     let edges = size(ab) + size(ac);

@@ -1,9 +1,9 @@
 //! The second pass over a piece of an OBJ file: its faces, checked and cut into triangles.
 
-use super::text::{self, Statements};
 use super::vertices::Kind;
 use crate::error::{Complaints, Fault};
 use crate::geometry::{Corner, Soup, Style, Triangle, Triangulator, is_usable};
+use crate::text::{self, Statements};
 use crate::{Progress, limits};
 
 /// A piece of the file, with what the text before it has set.

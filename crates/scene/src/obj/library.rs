@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use super::mapping::{self, LoadedMap};
 use super::mtl::{self, Definition};
-use super::text;
 use crate::error::{Complaints, Fault};
 use crate::files::{self, Finder};
 use crate::load::Source;
+use crate::text;
 use crate::textures::ImageRequests;
 use crate::{Material, Scene};
 

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use glam::Vec3;
 
 use super::mtl::{Definition, Map, Slot};
+use crate::material::unit;
 use crate::textures::Content;
 use crate::{Channel, Material, Texture, TextureImages, limits};
 
@@ -47,10 +48,6 @@ pub(super) fn wanted_maps(definition: &Definition) -> impl Iterator<Item = (Slot
             _ => Some((slot, map)),
         }
     })
-}
-
-fn unit(value: f32) -> f32 {
-    value.clamp(0.0, 1.0)
 }
 
 pub(super) fn material(definition: &Definition, maps: &Maps) -> Material {

@@ -4,7 +4,6 @@ mod faces;
 mod library;
 mod mapping;
 mod mtl;
-mod text;
 mod vertices;
 
 use std::collections::HashMap;
@@ -13,12 +12,12 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 use self::faces::Piece;
-use self::text::{Statement, Statements};
 use self::vertices::{Kind, Scan};
 use crate::error::{Complaints, Fault, check_limit};
 use crate::geometry::{Smoothing, Soup, Style};
 use crate::image::linear_from_srgb;
 use crate::load::Source;
+use crate::text::{self, Statement, Statements};
 use crate::{Progress, Scene, limits};
 
 const PIECE_BYTES: usize = 256 << 10;
@@ -135,16 +134,19 @@ fn parse(text: &[u8], piece_bytes: usize, progress: &Progress) -> Result<Parsed,
         }
     }
     if soup.triangles.is_empty() {
-        return Err(Fault::Invalid(match dropped.first() {
-            Some(first) => format!("the file has no faces that can be used ({first})"),
-            None if has_free_form => format!("the file has no faces: {FREE_FORM_ADVICE}"),
-            None if face_count > 0 => "the file has no faces with an area".to_owned(),
-            None if !soup.positions.is_empty() => {
-                "the file has no faces, only points or lines; mesh it first".to_owned()
-            }
-            None if first_kind(text) == Some(Kind::Other) => "this is not an OBJ file".to_owned(),
-            None => "the file has no faces".to_owned(),
-        }));
+        return Err(if !dropped.is_empty() {
+            Fault::no_faces(&dropped)
+        } else if has_free_form {
+            Fault::Invalid(format!("the file has no faces: {FREE_FORM_ADVICE}"))
+        } else if face_count > 0 {
+            Fault::invalid("the file has no faces with an area")
+        } else if !soup.positions.is_empty() {
+            Fault::invalid("the file has no faces, only points or lines; mesh it first")
+        } else if first_kind(text) == Some(Kind::Other) {
+            Fault::invalid("this is not an OBJ file")
+        } else {
+            Fault::no_faces(&dropped)
+        });
     }
     soup.object_names = parsed.state.objects.list.iter().map(|name| text::lossy(name)).collect();
     soup.object_names[0] = "default".to_owned();
@@ -160,15 +162,12 @@ fn first_kind(text: &[u8]) -> Option<Kind> {
 fn refuse_other_content(text: &[u8]) -> Result<(), Fault> {
     text::refuse_utf16(text)?;
     let head = text::trim(&text[..text.len().min(1024)]);
-    let what = match Statements::new(head, 0).next().map(|statement| statement.keyword) {
-        Some([b'<', ..]) => "a web page or XML; download the file itself, not the page that shows it",
-        _ if head.starts_with(b"version https://git-lfs") => "a Git LFS pointer; run `git lfs pull`",
-        _ if head.contains(&0) && first_kind(head) == Some(Kind::Other) => {
-            "binary data, such as an archive or a compiler's object file"
-        }
-        _ => return Ok(()),
-    };
-    Err(Fault::Invalid(format!("this is not an OBJ file, but {what}")))
+    if head.contains(&0) && first_kind(head) == Some(Kind::Other) {
+        let cause =
+            "this is not an OBJ file, but binary data, such as an archive or a compiler's object file";
+        return Err(Fault::invalid(cause));
+    }
+    Ok(())
 }
 
 impl Parsed {

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use glam::{Affine2, Vec2, Vec3};
 
-use super::text::{self, Statement, Statements};
 use crate::error::{Complaints, Fault};
+use crate::text::{self, Statement, Statements};
 use crate::{Channel, Wrap};
 
 const NUMERIC_KEYWORDS: [&str; 19] = [
@@ -146,7 +146,7 @@ fn read_map(statement: &[u8]) -> Option<Map> {
         rest = after;
     }
     let mut tail = text::split_word(rest).1;
-    while !tail.is_empty() && !(tail[0] == b'-' && map.read_option(tail).is_some()) {
+    while !tail.is_empty() && map.read_option(tail).is_none() {
         tail = text::split_word(tail).1;
     }
     map.path = text::trim(&rest[..rest.len() - tail.len()]).to_vec();

@@ -7,9 +7,9 @@ use std::io::Write;
 
 use glam::{DVec3, Vec2, Vec3};
 
-use super::text::{self, Statement, Statements};
 use crate::error::Fault;
 use crate::geometry::usable_uv;
+use crate::text::{self, Statement, Statements};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Kind {

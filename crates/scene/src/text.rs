@@ -1,12 +1,14 @@
-//! The lines, words and numbers of OBJ and MTL files. Text stays bytes: it has no declared encoding.
+//! The lines, words and numbers of the text formats. Text stays bytes: it has no declared encoding.
 
 use std::borrow::Cow;
 
 use crate::error::Fault;
 
-const UTF8_BOM: &[u8] = b"\xef\xbb\xbf";
+pub(crate) fn without_bom(text: &[u8]) -> &[u8] {
+    text.strip_prefix(b"\xef\xbb\xbf").unwrap_or(text)
+}
 
-pub(super) fn refuse_utf16(text: &[u8]) -> Result<(), Fault> {
+pub(crate) fn refuse_utf16(text: &[u8]) -> Result<(), Fault> {
     match text {
         [0xff, 0xfe, ..]
         | [0xfe, 0xff, ..]
@@ -23,35 +25,37 @@ fn is_space(byte: &u8) -> bool {
     *byte <= b' '
 }
 
-pub(super) fn trim(text: &[u8]) -> &[u8] {
-    let start = text.iter().position(|byte| !is_space(byte)).unwrap_or(text.len());
-    let end = text.iter().rposition(|byte| !is_space(byte)).map_or(start, |last| last + 1);
-    &text[start..end]
+pub(crate) fn trim(text: &[u8]) -> &[u8] {
+    trim_end(&text[text.iter().position(|byte| !is_space(byte)).unwrap_or(text.len())..])
+}
+
+pub(crate) fn trim_end(text: &[u8]) -> &[u8] {
+    &text[..text.iter().rposition(|byte| !is_space(byte)).map_or(0, |last| last + 1)]
 }
 
 /// The first word of trimmed text, and the trimmed rest.
-pub(super) fn split_word(text: &[u8]) -> (&[u8], &[u8]) {
+pub(crate) fn split_word(text: &[u8]) -> (&[u8], &[u8]) {
     let (word, rest) = text.split_at(text.iter().position(is_space).unwrap_or(text.len()));
     (word, trim(rest))
 }
 
 /// Up to a comment.
-pub(super) fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+pub(crate) fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     text.split(is_space).filter(|word| !word.is_empty()).take_while(|word| word[0] != b'#')
 }
 
-pub(super) fn without_comment(text: &[u8]) -> &[u8] {
+pub(crate) fn without_comment(text: &[u8]) -> &[u8] {
     let start = memchr::memchr_iter(b'#', text).find(|&at| at == 0 || is_space(&text[at - 1]));
     trim(&text[..start.unwrap_or(text.len())])
 }
 
 /// For messages and names. It leaves out control characters, which would steer a terminal.
-pub(super) fn lossy(text: &[u8]) -> String {
+pub(crate) fn lossy(text: &[u8]) -> String {
     String::from_utf8_lossy(text).replace(|letter: char| letter.is_control() && letter != '\t', "\u{fffd}")
 }
 
 /// Reads decimal commas and Fortran's `D` exponents too. A comma that may be anything else is an error.
-pub(super) fn number(word: &[u8]) -> Result<Option<f64>, String> {
+pub(crate) fn number(word: &[u8]) -> Result<Option<f64>, String> {
     let parse = |word: &[u8]| str::from_utf8(word).ok()?.parse().ok();
     let respell = |&byte: &u8| match byte {
         b',' => b'.',
@@ -77,7 +81,7 @@ fn split_line(text: &[u8]) -> (&[u8], &[u8]) {
 }
 
 /// Cuts text into pieces of about `size` bytes, each of which begins with a statement.
-pub(super) fn chunks(mut text: &[u8], size: usize) -> Vec<&[u8]> {
+pub(crate) fn chunks(mut text: &[u8], size: usize) -> Vec<&[u8]> {
     let mut chunks = Vec::new();
     while !text.is_empty() {
         // The first line end may belong to a line that is continued; only a whole line tells.
@@ -95,7 +99,7 @@ pub(super) fn chunks(mut text: &[u8], size: usize) -> Vec<&[u8]> {
     chunks
 }
 
-pub(super) struct Statement<'a> {
+pub(crate) struct Statement<'a> {
     /// Where it begins, from 1.
     pub line: usize,
     pub keyword: &'a [u8],
@@ -121,7 +125,7 @@ impl Statement<'_> {
     }
 }
 
-pub(super) struct Statements<'a> {
+pub(crate) struct Statements<'a> {
     text: &'a [u8],
     pub lines_read: usize,
 }
@@ -131,7 +135,12 @@ impl<'a> Statements<'a> {
         Self { text, lines_read: lines_before }
     }
 
-    fn next_line(&mut self) -> Option<&'a [u8]> {
+    pub fn unread(&self) -> &'a [u8] {
+        self.text
+    }
+
+    /// Trimmed, and with no regard to continuation.
+    pub fn next_line(&mut self) -> Option<&'a [u8]> {
         if self.text.is_empty() {
             return None;
         }
@@ -139,7 +148,7 @@ impl<'a> Statements<'a> {
         (line, self.text) = split_line(self.text);
         self.lines_read += 1;
         // Files that were joined end to end have byte-order marks in the middle.
-        Some(trim(line.strip_prefix(UTF8_BOM).unwrap_or(line)))
+        Some(trim(without_bom(line)))
     }
 }
 

@@ -1,0 +1,172 @@
+//! A glTF file's JSON and buffers.
+
+use std::borrow::Cow;
+
+use base64::Engine;
+use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
+use gltf::json::root::Get;
+use gltf::json::{self, Index, Value};
+use percent_encoding::percent_decode_str;
+
+use crate::error::Fault;
+use crate::files::{self, Finder};
+use crate::load::Source;
+use crate::{Scene, text};
+
+const SUPPORTED_EXTENSIONS: [&str; 14] = [
+    "EXT_texture_webp",
+    "KHR_lights_punctual",
+    "KHR_materials_anisotropy",
+    "KHR_materials_clearcoat",
+    "KHR_materials_emissive_strength",
+    "KHR_materials_ior",
+    "KHR_materials_pbrSpecularGlossiness",
+    "KHR_materials_sheen",
+    "KHR_materials_specular",
+    "KHR_materials_transmission",
+    "KHR_materials_unlit",
+    "KHR_materials_volume",
+    "KHR_mesh_quantization",
+    "KHR_texture_transform",
+];
+
+pub(super) struct Document<'a> {
+    pub root: json::Root,
+    /// The same JSON without types. Materials are read from it, as most of their extensions have none.
+    pub untyped: Value,
+    buffers: Vec<Cow<'a, [u8]>>,
+}
+
+pub(super) enum Uri {
+    Data(Vec<u8>),
+    Path(Vec<u8>),
+}
+
+impl Uri {
+    /// A URL counts as a path, which is then looked for on the disk by its last parts. Nothing is fetched.
+    pub fn parse(uri: &str) -> Result<Self, Fault> {
+        const BASE64: GeneralPurpose = GeneralPurpose::new(
+            &base64::alphabet::STANDARD,
+            GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent),
+        );
+        match uri.strip_prefix("data:").map(|data| data.split_once(";base64,")) {
+            None => Ok(Self::Path(percent_decode_str(uri).collect())),
+            Some(None) => Err(Fault::invalid("a data URI is not in base64")),
+            Some(Some((_, data))) => BASE64
+                .decode(data)
+                .map(Self::Data)
+                .map_err(|error| Fault::Invalid(format!("a data URI is broken: {error}"))),
+        }
+    }
+}
+
+impl<'a> Document<'a> {
+    /// Notes the buffers' files, and the extensions that are ignored, in the scene.
+    pub fn read(bytes: &'a [u8], source: Source, scene: &mut Scene) -> Result<Self, Fault> {
+        let (text, mut blob) = split_container(bytes)?;
+        text::refuse_utf16(&text)?;
+        let text = text::trim_end(text::without_bom(&text));
+        let broken = |error| Fault::Invalid(format!("this is not valid glTF: {error}"));
+        let mut untyped: Value = serde_json::from_slice(text).map_err(broken)?;
+        check_version_and_extensions(&untyped, &mut scene.warnings)?;
+        // The gltf crate takes a scene without nodes, which Blender writes for an empty one, as an error.
+        for scene in untyped.get_mut("scenes").and_then(Value::as_array_mut).into_iter().flatten() {
+            scene.as_object_mut().map(|scene| scene.entry("nodes").or_insert(Value::Array(Vec::new())));
+        }
+        let root: json::Root = serde::Deserialize::deserialize(&untyped)
+            // Only the text has line numbers.
+            .map_err(|error| broken(serde_json::from_slice::<json::Root>(text).err().unwrap_or(error)))?;
+
+        let mut finder = Finder::new(source.path, &source.options.texture_folders);
+        let mut buffers = Vec::new();
+        for buffer in &root.buffers {
+            buffers.push(match buffer.uri.as_deref().map(Uri::parse).transpose()? {
+                None => blob.take().unwrap_or_default(),
+                Some(Uri::Data(data)) => Cow::Owned(data),
+                Some(Uri::Path(spelling)) => {
+                    let about =
+                        |cause: String| Fault::Invalid(format!("buffer {}: {cause}", text::lossy(&spelling)));
+                    let path = finder.find(&spelling, files::folder_of(source.path));
+                    let path =
+                        path.ok_or_else(|| about("it is missing; put it beside the .gltf file".to_owned()))?;
+                    let data = files::read(&path, source.progress);
+                    source.progress.check()?;
+                    scene.files.push(path);
+                    Cow::Owned(data.map_err(|fault| about(fault.to_string()))?)
+                }
+            });
+        }
+        Ok(Self { root, untyped, buffers })
+    }
+
+    pub fn get<T>(&self, index: Index<T>, kind: &str) -> Result<&T, Fault>
+    where
+        json::Root: Get<T>,
+    {
+        self.root
+            .get(index)
+            .ok_or_else(|| Fault::Invalid(format!("{kind} {index} is used, but does not exist")))
+    }
+
+    /// A buffer view's bytes, and its stride if it has one.
+    pub fn view(&self, index: Index<json::buffer::View>) -> Result<(&[u8], Option<usize>), Fault> {
+        let view = self.get(index, "buffer view")?;
+        let (start, length) = (view.byte_offset.unwrap_or_default().0 as usize, view.byte_length.0 as usize);
+        let bytes =
+            self.buffers.get(view.buffer.value()).and_then(|buffer| buffer.get(start..)?.get(..length));
+        let cut_short =
+            || Fault::Invalid(format!("buffer view {index} ends past its buffer; is the file cut short?"));
+        Ok((
+            bytes.ok_or_else(cut_short)?,
+            view.byte_stride.map(|stride| stride.0).filter(|&stride| stride > 0),
+        ))
+    }
+}
+
+type Chunk<'a> = Cow<'a, [u8]>;
+
+fn split_container(bytes: &[u8]) -> Result<(Chunk<'_>, Option<Chunk<'_>>), Fault> {
+    const HEADER_BYTES: usize = 12;
+    if !bytes.starts_with(b"glTF") {
+        return Ok((Cow::Borrowed(bytes), None));
+    }
+    let length = bytes.first_chunk::<HEADER_BYTES>().and_then(|header| header.last_chunk());
+    let length =
+        length.map(|&length| u32::from_le_bytes(length) as usize).filter(|&length| length >= HEADER_BYTES);
+    let whole =
+        length.and_then(|length| bytes.get(..length)).ok_or(Fault::invalid("the GLB file is cut short"))?;
+    let glb = gltf::Glb::from_slice(whole)
+        .map_err(|error| Fault::Invalid(format!("this is not valid GLB 2: {error}")))?;
+    Ok((glb.json, glb.bin))
+}
+
+fn check_version_and_extensions(json: &Value, warnings: &mut Vec<String>) -> Result<(), Fault> {
+    match json["asset"]["version"].as_str() {
+        Some(version) if version.starts_with('2') => {}
+        Some(version) => {
+            return Err(Fault::Invalid(format!("glTF {version:?} is not read; export glTF 2.0")));
+        }
+        None => return Err(Fault::invalid("this is not a glTF file: it has no asset version")),
+    }
+    let unsupported = |list: &str| {
+        let names = json[list].as_array().into_iter().flatten().filter_map(Value::as_str);
+        let names: Vec<_> = names.filter(|name| !SUPPORTED_EXTENSIONS.contains(name)).map(describe).collect();
+        (!names.is_empty()).then(|| names.join(", "))
+    };
+    if let Some(names) = unsupported("extensionsRequired") {
+        return Err(Fault::Invalid(format!(
+            "the file needs {names}, which Candela lacks; export it again without"
+        )));
+    }
+    warnings.extend(unsupported("extensionsUsed").map(|names| format!("extensions are ignored: {names}")));
+    Ok(())
+}
+
+fn describe(extension: &str) -> String {
+    let familiar = match extension {
+        "KHR_draco_mesh_compression" => " (Draco compression)",
+        "KHR_texture_basisu" => " (KTX2 textures)",
+        _ => "",
+    };
+    text::lossy(extension.as_bytes()) + familiar
+}

@@ -1,0 +1,292 @@
+//! PLY, binary and text, through ply-rs-bw.
+
+use glam::{DVec3, Vec2, Vec3};
+use ply_rs_bw::parser::Parser;
+use ply_rs_bw::ply::{ElementDef, Encoding, Header, Property, PropertyAccess, PropertyType, ScalarType};
+
+use crate::error::{Complaints, Fault, check_limit};
+use crate::geometry::{Corner, Soup, Style, Triangulator, is_usable, usable_uv};
+use crate::image::linear_from_srgb;
+use crate::load::Source;
+use crate::text::{self, Statements};
+use crate::textures::ImageRequests;
+use crate::{Material, Scene, Texture, files, limits};
+
+/// The properties that matter, of an element of any kind.
+#[derive(Default)]
+struct Row {
+    position: DVec3,
+    normal: DVec3,
+    color: Vec3,
+    uv: Vec2,
+    indices: Vec<f64>,
+    /// MeshLab's u and v for each corner of a face, and the number of its texture.
+    corner_uvs: Vec<f64>,
+    texture: u32,
+}
+
+const RED_NAMES: [&str; 3] = ["red", "r", "diffuse_red"];
+const U_NAMES: [&str; 4] = ["s", "u", "texture_u", "texture_s"];
+
+impl PropertyAccess for Row {
+    fn new() -> Self {
+        Self::default()
+    }
+
+    fn set_property(&mut self, name: &str, property: Property) {
+        let value = match property {
+            Property::Char(value) => value.into(),
+            Property::UChar(value) => value.into(),
+            Property::Short(value) => value.into(),
+            Property::UShort(value) => value.into(),
+            Property::Int(value) => value.into(),
+            Property::UInt(value) => value.into(),
+            Property::Float(value) => value.into(),
+            Property::Double(value) => value,
+            Property::ListChar(list) => return self.set_list(name, list),
+            Property::ListUChar(list) => return self.set_list(name, list),
+            Property::ListShort(list) => return self.set_list(name, list),
+            Property::ListUShort(list) => return self.set_list(name, list),
+            Property::ListInt(list) => return self.set_list(name, list),
+            Property::ListUInt(list) => return self.set_list(name, list),
+            Property::ListFloat(list) => return self.set_list(name, list),
+            Property::ListDouble(list) => return self.set_list(name, list),
+        };
+        match name {
+            "x" => self.position.x = value,
+            "y" => self.position.y = value,
+            "z" => self.position.z = value,
+            "nx" => self.normal.x = value,
+            "ny" => self.normal.y = value,
+            "nz" => self.normal.z = value,
+            _ if RED_NAMES.contains(&name) => self.color.x = value as f32,
+            "green" | "g" | "diffuse_green" => self.color.y = value as f32,
+            "blue" | "b" | "diffuse_blue" => self.color.z = value as f32,
+            _ if U_NAMES.contains(&name) => self.uv.x = value as f32,
+            "t" | "v" | "texture_v" | "texture_t" => self.uv.y = value as f32,
+            "texnumber" => self.texture = value as u32,
+            _ => {}
+        }
+    }
+}
+
+impl Row {
+    fn set_list(&mut self, name: &str, list: Vec<impl Into<f64>>) {
+        match name {
+            "vertex_indices" | "vertex_index" => self.indices = list.into_iter().map(Into::into).collect(),
+            "texcoord" => self.corner_uvs = list.into_iter().map(Into::into).collect(),
+            _ => {}
+        }
+    }
+}
+
+/// The rows that follow the header.
+struct Rows<'a> {
+    parser: Parser<Row>,
+    encoding: Encoding,
+    lines: Statements<'a>,
+    binary: &'a [u8],
+}
+
+impl Rows<'_> {
+    /// None where the file is cut short.
+    fn next(&mut self, element: &ElementDef) -> Result<Option<Row>, Fault> {
+        match self.encoding {
+            Encoding::BinaryLittleEndian => {
+                Ok(self.parser.read_little_endian_element(&mut self.binary, element).ok())
+            }
+            Encoding::BinaryBigEndian => {
+                Ok(self.parser.read_big_endian_element(&mut self.binary, element).ok())
+            }
+            Encoding::Ascii => {
+                let Some(line) = std::iter::from_fn(|| self.lines.next_line()).find(|line| !line.is_empty())
+                else {
+                    return Ok(None);
+                };
+                match self.parser.read_ascii_element(&String::from_utf8_lossy(line), element) {
+                    Ok(row) => Ok(Some(row)),
+                    Err(_) if text::trim(self.lines.unread()).is_empty() => Ok(None),
+                    Err(_) => {
+                        let hint = if line.contains(&b',') { "; PLY has no commas" } else { "" };
+                        let cause =
+                            format!("the numbers do not fit the header's {} element{hint}", element.name);
+                        Err(Fault::AtLine { line: self.lines.lines_read, cause })
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// Also returns the texture paths that MeshLab and scanners put in comments.
+fn read_header<'a>(
+    lines: &mut Statements<'a>,
+    parser: &Parser<Row>,
+) -> Result<(Header, Vec<&'a [u8]>), Fault> {
+    let (mut tidy, mut textures) = (String::new(), Vec::new());
+    while !tidy.ends_with("end_header\n") {
+        let line = lines.next_line().ok_or(Fault::invalid("the PLY header has no end_header line"))?;
+        let (keyword, rest) = text::split_word(line);
+        match &keyword.to_ascii_lowercase()[..] {
+            b"" | b"obj_info" => {}
+            b"comment" => match text::split_word(rest) {
+                (word, path) if word.eq_ignore_ascii_case(b"TextureFile") => textures.push(path),
+                _ => {}
+            },
+            keyword if tidy.is_empty() && keyword != b"ply" => {
+                return Err(Fault::invalid("this is not a PLY file"));
+            }
+            _ => {
+                let line =
+                    text::words(line).map(text::lossy).collect::<Vec<_>>().join(" ").to_ascii_lowercase()
+                        + "\n";
+                let cause = "this is no PLY header line".to_owned();
+                parser
+                    .read_header_line(&line)
+                    .map_err(|_| Fault::AtLine { line: lines.lines_read, cause })?;
+                tidy += &line;
+            }
+        }
+    }
+    let header = parser.read_header(&mut tidy.as_bytes());
+    Ok((
+        header.map_err(|error| Fault::Invalid(error.to_string().replace(char::is_whitespace, " ")))?,
+        textures,
+    ))
+}
+
+pub(crate) fn read(bytes: Vec<u8>, source: Source) -> Result<Scene, Fault> {
+    text::refuse_utf16(&bytes)?;
+    let (parser, mut lines) = (Parser::new(), Statements::new(&bytes, 0));
+    let (header, textures) = read_header(&mut lines, &parser)?;
+    let count = |name: &str| header.elements.get(name).map_or(0, |element| element.count);
+    check_limit(count("vertex"), limits::VERTICES, "vertices")?;
+    check_limit(count("face"), limits::TRIANGLES, "faces")?;
+    if count("face") == 0 {
+        return Err(Fault::invalid("the file has no faces, only points; mesh it first"));
+    }
+
+    let mut rows = Rows { parser, encoding: header.encoding, binary: lines.unread(), lines };
+    let mut builder = Builder { material_count: textures.len().max(1) as u32, ..Builder::default() };
+    let stage = source.progress.stage("Parsing", (count("vertex") + count("face")) >> 12);
+    'file: for element in header.elements.values().filter(|element| !element.properties.is_empty()) {
+        let attributes = Attributes::of(element);
+        for index in 0..element.count {
+            if index % (1 << 12) == 0 {
+                stage.step()?;
+            }
+            let Some(row) = rows.next(element)? else {
+                builder.dropped.add(|| format!("{} {}: the file is cut short", element.name, index + 1));
+                break 'file;
+            };
+            match &element.name[..] {
+                "vertex" => builder.add_vertex(&row, &attributes),
+                "face" => builder.add_face(&row, index)?,
+                _ => {}
+            }
+        }
+    }
+
+    let Builder { mut soup, dropped, .. } = builder;
+    let textures: Vec<Vec<u8>> = textures.into_iter().map(Vec::from).collect();
+    drop(bytes);
+    if soup.triangles.is_empty() {
+        return Err(Fault::no_faces(&dropped));
+    }
+    soup.object_names = vec![files::base_name(source.path)];
+    let mut scene =
+        Scene { warnings: dropped.into_warnings("faces are dropped"), ..soup.into_scene(source.progress)? };
+    add_materials(&mut scene, &textures, source)?;
+    Ok(scene)
+}
+
+fn add_materials(scene: &mut Scene, textures: &[Vec<u8>], source: Source) -> Result<(), Fault> {
+    let mut images = ImageRequests::new(source);
+    let wanted = textures.iter().filter(|_| !source.options.skip_textures);
+    let requests: Vec<_> = wanted.map(|path| images.file(&[path], files::folder_of(source.path))).collect();
+    let decoded = images.decode(scene, source.progress)?;
+    let mut plain = Material { name: "default".to_owned(), ..Material::default() };
+    if !scene.meshes[0].colors.is_empty() {
+        (plain.uses_vertex_colors, plain.base_color) = (true, Vec3::ONE);
+    }
+    scene.materials = vec![plain; textures.len().max(1)];
+    for ((material, request), path) in scene.materials.iter_mut().zip(requests).zip(textures) {
+        if let Some((images, _)) = request.and_then(|request| decoded.get(&request)) {
+            *material = Material {
+                name: text::lossy(path),
+                base_color: Vec3::ONE,
+                base_color_texture: Some(Texture { images, ..Texture::of_image(0) }),
+                ..Material::default()
+            };
+        }
+    }
+    Ok(())
+}
+
+/// What an element has beside its position.
+struct Attributes {
+    has_normal: bool,
+    has_uv: bool,
+    /// The number that stands for a full colour channel.
+    full_color: Option<f32>,
+}
+
+impl Attributes {
+    fn of(element: &ElementDef) -> Self {
+        let find = |names: &[&str]| names.iter().find_map(|name| element.properties.get(*name));
+        let full_color = find(&RED_NAMES).map(|red| match red.data_type {
+            PropertyType::Scalar(ScalarType::Float | ScalarType::Double) => 1.0,
+            PropertyType::Scalar(ScalarType::UShort) => 65535.0,
+            _ => 255.0,
+        });
+        Self { has_normal: find(&["nx"]).is_some(), has_uv: find(&U_NAMES).is_some(), full_color }
+    }
+}
+
+#[derive(Default)]
+struct Builder {
+    soup: Soup,
+    has_vertex_uvs: bool,
+    material_count: u32,
+    triangulator: Triangulator,
+    dropped: Complaints,
+}
+
+impl Builder {
+    fn add_vertex(&mut self, row: &Row, attributes: &Attributes) {
+        let color = |full: f32| linear_from_srgb((row.color / full).map(crate::material::unit));
+        self.soup.positions.push(row.position);
+        self.soup.normals.extend(attributes.has_normal.then(|| row.normal.normalize_or_zero().as_vec3()));
+        self.soup.uvs.extend(attributes.has_uv.then(|| usable_uv(row.uv)));
+        self.soup.colors.extend(attributes.full_color.map(color));
+        self.has_vertex_uvs = attributes.has_uv;
+    }
+
+    fn add_face(&mut self, row: &Row, number: usize) -> Result<(), Fault> {
+        check_limit(row.indices.len(), limits::FACE_CORNERS, "corners in one face")?;
+        let soup = &mut self.soup;
+        let corner = |&index: &f64| {
+            let position = Some(index as u32).filter(|_| index >= 0.0)?;
+            let uv = if self.has_vertex_uvs { position } else { Corner::ABSENT };
+            is_usable(*soup.positions.get(position as usize)?).then_some(Corner {
+                position,
+                uv,
+                normal: position,
+            })
+        };
+        let Some(mut corners) =
+            row.indices.iter().map(corner).collect::<Option<Vec<_>>>().filter(|it| it.len() > 2)
+        else {
+            let why = "it has fewer than three corners, an index out of range or a NaN vertex";
+            self.dropped.add(|| format!("face {} is dropped: {why}", number + 1));
+            return Ok(());
+        };
+        for (corner, &[u, v]) in corners.iter_mut().zip(row.corner_uvs.as_chunks().0) {
+            corner.uv = soup.uvs.len() as u32;
+            soup.uvs.push(usable_uv(Vec2::new(u as f32, v as f32)));
+        }
+        let style = Style { material: row.texture.min(self.material_count - 1), ..Style::default() };
+        self.triangulator.add(&corners, style, &soup.positions, &mut soup.triangles);
+        check_limit(soup.triangles.len(), limits::TRIANGLES, "triangles")
+    }
+}

@@ -1,0 +1,125 @@
+//! STL, binary and text, through stl_io.
+
+use std::collections::HashMap;
+use std::io::Cursor;
+
+use glam::{DVec3, Vec3};
+
+use crate::error::{Complaints, Fault, check_limit};
+use crate::geometry::{Corner, Soup, Style, Triangulator, is_usable};
+use crate::load::Source;
+use crate::text::{self, Statements};
+use crate::{Material, Progress, Scene, files, limits};
+
+const HEADER_BYTES: usize = 84;
+const FACET_BYTES: usize = 50;
+
+pub(crate) fn read(bytes: Vec<u8>, source: Source) -> Result<Scene, Fault> {
+    let Facets { bytes, count, lines } = Facets::tidy(bytes, source.progress)?;
+    let place = |facet: usize| {
+        lines.get(facet).map_or(format!("triangle {}", facet + 1), |line| format!("line {line}"))
+    };
+    let mut soup = Soup { object_names: vec![files::base_name(source.path)], ..Soup::default() };
+    let (mut triangulator, mut known, mut dropped) =
+        (Triangulator::default(), HashMap::new(), Complaints::default());
+    let stage = source.progress.stage("Parsing", count >> 12);
+    let mut cursor = Cursor::new(bytes);
+    for (index, facet) in stl_io::create_stl_reader(&mut cursor)?.enumerate() {
+        if index % (1 << 12) == 0 {
+            stage.step()?;
+        }
+        let points = match facet {
+            Ok(facet) => facet.vertices.map(|vertex| Vec3::from(vertex.0)),
+            Err(error) if index + 1 >= count || error.kind() == std::io::ErrorKind::UnexpectedEof => {
+                dropped.add(|| format!("{}: the file is cut short", place(index)));
+                break;
+            }
+            Err(error) => return Err(Fault::Invalid(format!("{}: {error}", place(index)))),
+        };
+        if !points.iter().all(|point| is_usable(point.as_dvec3())) {
+            dropped.add(|| {
+                format!("{}: a face is dropped: a vertex of it is NaN or too far away", place(index))
+            });
+            continue;
+        }
+        // STL repeats each point for every triangle. Adding zero makes -0 and 0 the same.
+        let corners = points.map(|point| {
+            Corner::at(*known.entry((point + 0.0).to_array().map(f32::to_bits)).or_insert_with(|| {
+                soup.positions.push(DVec3::from(point));
+                soup.positions.len() as u32 - 1
+            }))
+        });
+        triangulator.add(&corners, Style::default(), &soup.positions, &mut soup.triangles);
+    }
+    drop((cursor, known));
+    if soup.triangles.is_empty() {
+        return Err(Fault::no_faces(&dropped));
+    }
+    Ok(Scene {
+        materials: vec![Material { name: "default".to_owned(), ..Material::default() }],
+        warnings: dropped.into_warnings("faces are dropped"),
+        ..soup.into_scene(source.progress)?
+    })
+}
+
+/// A file in the one spelling that stl_io reads.
+struct Facets {
+    bytes: Vec<u8>,
+    count: usize,
+    /// Where each facet of a text file began.
+    lines: Vec<usize>,
+}
+
+impl Facets {
+    fn tidy(mut bytes: Vec<u8>, progress: &Progress) -> Result<Self, Fault> {
+        let declared = bytes.first_chunk::<HEADER_BYTES>().and_then(|header| header.last_chunk());
+        let count = declared.map(|&count| u32::from_le_bytes(count) as usize);
+        if count.is_none_or(|count| bytes.len() != HEADER_BYTES + count * FACET_BYTES) {
+            text::refuse_utf16(&bytes)?;
+        }
+        // Binary files begin with "solid" too, but their count has a byte that no text has.
+        let head = text::trim(&bytes[..bytes.len().min(4 * HEADER_BYTES)]);
+        let is_binary = count.is_some_and(|count| count < 1 << 24) || head.iter().any(|byte| *byte < b'\t');
+        match count {
+            Some(count) if is_binary => {
+                check_limit(count, limits::TRIANGLES, "triangles")?;
+                bytes[0] = 0;
+                Ok(Self { bytes, count, lines: Vec::new() })
+            }
+            _ => Self::tidy_text(&bytes, progress),
+        }
+    }
+
+    /// Joins all solids into one, and leaves out the normals, which exporters often spoil.
+    fn tidy_text(bytes: &[u8], progress: &Progress) -> Result<Self, Fault> {
+        let (mut tidy, mut lines) = (b"solid all\n".to_vec(), Vec::new());
+        for statement in Statements::new(bytes, 0) {
+            progress.check()?;
+            let at_line = |cause| Fault::AtLine { line: statement.line, cause };
+            if statement.is("facet") {
+                lines.push(statement.line);
+                check_limit(lines.len(), limits::TRIANGLES, "triangles")?;
+                tidy.extend(b"facet normal 0 0 0\nouter loop\n");
+            } else if statement.is("endfacet") {
+                tidy.extend(b"endloop\nendfacet\n");
+            } else if statement.is("vertex") {
+                tidy.extend(b"vertex");
+                for word in text::words(&statement.rest) {
+                    // stl_io stops at a NaN, so a number past the limit stands in for it.
+                    let number = text::number(word).map_err(at_line)?.map(|number| number as f32);
+                    tidy.extend(
+                        format!(" {:e}", number.filter(|it| it.is_finite()).unwrap_or(f32::MAX)).bytes(),
+                    );
+                }
+                tidy.push(b'\n');
+            }
+        }
+        if lines.is_empty()
+            && !text::trim(text::without_bom(bytes)).to_ascii_lowercase().starts_with(b"solid")
+        {
+            return Err(Fault::invalid("the file has no faces: it is empty, or not an STL file"));
+        }
+        tidy.extend(b"endsolid\n");
+        Ok(Self { bytes: tidy, count: lines.len(), lines })
+    }
+}
