@@ -37,13 +37,12 @@ impl EnvironmentMap {
         let dome = Dome::new(sun, turbidity);
         let sunlight = sun_illuminance_klux(elevation_degrees, turbidity);
 
-        let coarse = Self::from_fn(32, |direction| dome.luminance_kcd(direction));
-        let skylight = coarse.irradiance(Vec3::Y);
+        let skylight = Self::from_fn(32, |direction| dome.luminance_kcd(direction)).irradiance(Vec3::Y);
         let ground = (skylight + sunlight * sun.y) * GROUND_ALBEDO / PI;
-        let scale = METERED_IRRADIANCE / (skylight + sunlight).dot(LUMINANCE);
-        let mut map = Self::from_fn(512, |direction| {
-            scale * dome.luminance_kcd(direction).lerp(ground, smoothstep(0.0, -0.1, direction.y))
-        });
+        let luminance = |to: Vec3| dome.luminance_kcd(to).lerp(ground, smoothstep(0.0, -0.1, to.y));
+        let facing_the_sun = Self::from_fn(32, luminance).irradiance(sun) + sunlight;
+        let scale = METERED_IRRADIANCE / facing_the_sun.dot(LUMINANCE);
+        let mut map = Self::from_fn(512, |direction| scale * luminance(direction));
         map.add_sun(sun, scale * sunlight);
         map
     }

@@ -8,7 +8,9 @@ pub fn assert_kept(scene: &Scene) {
     assert!(report.bounds.iter().all(|corner| corner.is_finite()));
     for instance in &scene.instances {
         assert!((instance.mesh as usize) < scene.meshes.len());
-        assert!(instance.world_from_mesh.is_finite() && instance.world_from_mesh.matrix3.inverse().is_finite());
+        assert!(
+            instance.world_from_mesh.is_finite() && instance.world_from_mesh.matrix3.inverse().is_finite()
+        );
     }
     scene.meshes.iter().for_each(|mesh| assert_mesh(mesh, scene));
     scene.materials.iter().for_each(|material| assert_material(material, scene));
@@ -36,7 +38,8 @@ fn assert_mesh(mesh: &Mesh, scene: &Scene) {
 
 fn assert_material(material: &Material, scene: &Scene) {
     assert_finite(&format!("{:?}", Material { name: String::new(), ..material.clone() }));
-    let fractions = [material.metallic, material.roughness, material.specular, material.opacity, material.coat];
+    let fractions =
+        [material.metallic, material.roughness, material.specular, material.opacity, material.coat];
     assert!(fractions.iter().chain(&material.base_color.to_array()).all(|value| (0.0..=1.0).contains(value)));
     assert!(material.ior >= 1.0 && material.emission.min_element() >= 0.0);
     for texture in [&material.base_color_texture, &material.opacity_texture, &material.normal_texture] {

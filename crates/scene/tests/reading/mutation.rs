@@ -1,0 +1,115 @@
+//! Damaged copies of valid files. Each is refused, or gives a scene that keeps its promises.
+
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+use proptest::test_runner::RngSeed;
+
+use crate::{CARDS_GLTF, Folder, ROOM_MTL, ROOM_OBJ, SQUARE_STL, TENT_PLY, TILE_PNG, gltf, ply_stl};
+
+pub fn seeded(cases: u32) -> ProptestConfig {
+    ProptestConfig {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    }
+}
+
+const NUMBERS: &[&str] = &[
+    "0",
+    "1",
+    "3",
+    "7",
+    "-1",
+    "0.5",
+    "1e-40",
+    "1e30",
+    "1e300",
+    "4294967295",
+    "18446744073709551615",
+    "nan",
+    "null",
+];
+
+#[derive(Clone, Debug)]
+enum Damage {
+    Byte(u8),
+    /// Leaves the syntax whole, and so reaches the checks behind it.
+    Number(&'static str),
+    Delete(usize),
+    Repeat(usize),
+    Truncate,
+}
+
+fn damaged(original: impl Into<Vec<u8>>) -> impl Strategy<Value = Vec<u8>> {
+    let original = original.into();
+    let damage = prop_oneof![
+        3 => any::<u8>().prop_map(Damage::Byte),
+        10 => select(NUMBERS).prop_map(Damage::Number),
+        2 => (1..30_usize).prop_map(Damage::Delete),
+        2 => (1..30_usize).prop_map(Damage::Repeat),
+        1 => Just(Damage::Truncate),
+    ];
+    prop::collection::vec((any::<Index>(), damage), 1..4).prop_map(move |damages| {
+        let mut bytes = original.clone();
+        for (place, damage) in damages {
+            let at = place.index(bytes.len() + 1);
+            let span = |length: usize| at..bytes.len().min(at + length);
+            let (range, replacement) = match damage {
+                Damage::Byte(byte) => (span(1), vec![byte]),
+                Damage::Delete(length) => (span(length), Vec::new()),
+                Damage::Repeat(length) => (span(0), bytes[span(length)].to_vec()),
+                Damage::Truncate => (span(bytes.len()), Vec::new()),
+                Damage::Number(number) => {
+                    let start = at + bytes[at..].iter().take_while(|byte| !byte.is_ascii_digit()).count();
+                    let length =
+                        bytes[start..].iter().take_while(|byte| b"0123456789.".contains(byte)).count();
+                    (start..start + length, number.into())
+                }
+            };
+            bytes.splice(range, replacement);
+        }
+        bytes
+    })
+}
+
+fn survives(name: &str, bytes: Vec<u8>) {
+    if let Err(error) = Folder::new().load(name, bytes) {
+        assert!(error.to_string().contains(name));
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(400))]
+
+    #[test]
+    fn obj(bytes in damaged(ROOM_OBJ)) {
+        survives("a.obj", bytes);
+    }
+
+    #[test]
+    fn gltf_and_glb(text in damaged(CARDS_GLTF), binary in damaged(gltf::glb())) {
+        survives("a.gltf", text);
+        survives("a.glb", binary);
+    }
+
+    #[test]
+    fn ply(text in damaged(TENT_PLY), binary in damaged(ply_stl::binary_ply())) {
+        survives("a.ply", text);
+        survives("a.ply", binary);
+    }
+
+    #[test]
+    fn stl(text in damaged(SQUARE_STL), binary in damaged(ply_stl::binary_stl(1))) {
+        survives("a.stl", text);
+        survives("a.stl", binary);
+    }
+
+    #[test]
+    fn mtl_and_texture_never_cost_the_geometry(library in damaged(ROOM_MTL), texture in damaged(TILE_PNG)) {
+        let folder = Folder::new();
+        folder.write("room.mtl", library);
+        folder.write("tile.png", texture);
+        prop_assert_eq!(folder.load("a.obj", ROOM_OBJ).unwrap().triangle_count(), 8);
+    }
+}

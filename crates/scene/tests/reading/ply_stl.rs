@@ -1,0 +1,76 @@
+use candela_scene::limits;
+use glam::{Vec2, Vec3};
+
+use crate::{SQUARE_STL, TENT_PLY, assert_refused, assert_surface, assert_warns, open};
+
+/// One textured triangle, as MeshLab writes it.
+pub fn binary_ply() -> Vec<u8> {
+    let header = "ply\nformat binary_big_endian 1.0\ncomment TextureFile tile.png\nelement vertex 3\n\
+        property double x\nproperty double y\nproperty double z\nelement face 1\n\
+        property list uchar uchar vertex_index\nproperty list uchar float texcoord\nend_header\n";
+    let positions = [0.0, 0.0, 0.0, 2.0, 0.0, 0.0, 0.0, 3.0, 0.0].map(f64::to_be_bytes);
+    let uvs = [0.0, 0.0, 1.0, 0.0, 0.0, 1.0].map(f32::to_be_bytes);
+    [header.as_bytes(), positions.as_flattened(), &[3, 0, 1, 2, 6], uvs.as_flattened()].concat()
+}
+
+/// One triangle, under a header that begins as a text file's does.
+pub fn binary_stl(declared: u32) -> Vec<u8> {
+    let numbers = [0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 2.0, 0.0, 0.0, 0.0, 3.0, 0.0].map(f32::to_le_bytes);
+    [format!("{:80}", "solid part\n").as_bytes(), &declared.to_le_bytes(), numbers.as_flattened(), &[0, 0]]
+        .concat()
+}
+
+#[test]
+fn text_ply_has_polygons_and_colours() {
+    for text in [
+        TENT_PLY.to_owned(),
+        TENT_PLY.replace('\n', " \r\n\r\n"),
+        format!("\u{feff}{}", TENT_PLY.replace('\n', "\r")),
+    ] {
+        let scene = open("a.PLY", text);
+        assert_surface(&scene, 4, 5.0);
+        assert!(scene.materials[0].uses_vertex_colors && scene.meshes[0].colors[0] == Vec3::X);
+    }
+}
+
+#[test]
+fn binary_ply_has_a_texture() {
+    let scene = open("a.ply", binary_ply());
+    assert_surface(&scene, 1, 3.0);
+    assert!(scene.materials[0].base_color_texture.is_some());
+    assert_eq!(scene.meshes[0].uvs, [Vec2::ZERO, Vec2::X, Vec2::Y]);
+}
+
+#[test]
+fn bad_ply_gets_a_warning_or_a_refusal() {
+    assert_warns(&open("a.ply", &TENT_PLY[..TENT_PLY.len() - 4]), "cut short");
+    assert_warns(&open("a.ply", TENT_PLY.replace("5 4", "5 9")), "face 2 is dropped");
+    assert_refused("a.ply", TENT_PLY.replace("0 2 1", "0 two 1"), "line 16");
+    assert_refused("a.ply", TENT_PLY.replace("float y", "real y"), "line 6");
+    assert_refused("a.ply", TENT_PLY.replace("face 2", "face 0"), "no faces");
+    assert_refused("a.ply", TENT_PLY.replace("face 2", "face 4000000000"), "limit");
+}
+
+#[test]
+fn stl_is_read_in_every_spelling_and_welded() {
+    let two_solids = SQUARE_STL.replacen("endfacet", "endfacet\nendsolid\nsolid", 1);
+    for text in [
+        SQUARE_STL.to_owned(),
+        SQUARE_STL.to_uppercase(),
+        SQUARE_STL.replace("0 0 1", "nan nan nan"),
+        two_solids,
+    ] {
+        let scene = open("a.stl", text);
+        assert_surface(&scene, 2, 3.0);
+        assert_eq!(scene.meshes[0].positions.len(), 4);
+    }
+    assert_surface(&open("a.stl", binary_stl(1)), 1, 3.0);
+}
+
+#[test]
+fn bad_stl_gets_a_warning_or_a_refusal() {
+    assert_warns(&open("a.stl", binary_stl(5)), "cut short");
+    assert_warns(&open("a.stl", SQUARE_STL.replace("vertex 0 2", "vertex nan 2")), "line 9:");
+    assert_refused("a.stl", binary_stl(limits::TRIANGLES as u32 + 1), "limit");
+    assert_refused("a.stl", "Dear reader,", "not an STL");
+}
