@@ -11,6 +11,8 @@ use crate::cuda::CudaDevice;
 use crate::validation::Validation;
 use crate::{Breadcrumb, DeviceError, DeviceId, DeviceInfo, FaultKind, KernelLaunch, MemoryUse, Result};
 
+const MOST_QUEUED_KERNELS: usize = 256;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Kernel {
     pub module: &'static str,
@@ -109,6 +111,10 @@ impl Device {
     pub fn launch<P: Pod + HoldsBuffers>(&self, kernel: Kernel, threads: u32, params: &P) -> Result<()> {
         if threads == 0 {
             return Ok(());
+        }
+        // With its queue full, the driver would block in the launch, where no breadcrumb follows a hang.
+        if self.cuda().is_some_and(|cuda| cuda.queued_kernels() >= MOST_QUEUED_KERNELS) {
+            self.finish()?;
         }
         let context = match &self.validation {
             Some(validation) => locked(validation).context_for(kernel, threads),

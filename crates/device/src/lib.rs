@@ -12,12 +12,15 @@ mod custom_kernels;
 mod device;
 mod diagnose;
 mod error;
+mod film;
 mod info;
 mod materials;
 mod output;
+mod pack;
 mod packed;
 mod settings;
 mod shared_memory;
+mod tracer;
 mod validation;
 
 pub use breadcrumb::Breadcrumb;
@@ -32,3 +35,11 @@ pub use output::*;
 pub use packed::{Packed, PackedHandle, Packer, Section};
 pub use settings::*;
 pub use shared_memory::{SharedMemory, SharedMemoryHandle};
+pub use candela_bvh::Effort;
+pub use film::{FilmLayout, FilmPixel, FilmSnapshot, Layer, tone_map_on_host};
+pub use pack::*;
+pub use tracer::{Bounce, FrameTarget, LaunchReport, PixelTrace, Tracer, estimate_device_bytes};
+
+pub(crate) fn tune(name: &str, default: f64) -> f64 {
+    std::env::var(format!("TUNE_{name}")).ok().and_then(|value| value.parse().ok()).unwrap_or(default)
+}

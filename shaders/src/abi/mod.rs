@@ -37,3 +37,18 @@ pub use material::*;
 
 mod material_probe;
 pub use material_probe::*;
+
+mod film;
+pub use film::*;
+
+mod geometry;
+pub use geometry::*;
+
+mod job;
+pub use job::*;
+
+mod lights;
+pub use lights::*;
+
+mod wavefront;
+pub use wavefront::*;

@@ -189,6 +189,11 @@ impl CudaDevice {
         self.check_queued("cuLaunchKernel", status)
     }
 
+    /// Since the stream was last seen idle.
+    pub(crate) fn queued_kernels(&self) -> usize {
+        locked(&self.progress).queued_kernels()
+    }
+
     /// Waits for the stream. It polls, so that the breadcrumb keeps up with a kernel that never ends.
     pub(crate) fn finish(&self, breadcrumb: Option<&Breadcrumb>) -> Result<()> {
         const KERNELS_WORTH_A_NAP: usize = 8;

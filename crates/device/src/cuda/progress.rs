@@ -52,6 +52,10 @@ impl Progress {
         }
     }
 
+    pub fn queued_kernels(&self) -> usize {
+        self.queued.len()
+    }
+
     pub fn culprit(&self) -> Option<KernelLaunch> {
         self.position().0.map(|(kernel, threads)| KernelLaunch { kernel: kernel.into(), threads })
     }

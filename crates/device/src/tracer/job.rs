@@ -1,0 +1,68 @@
+//! Turns the settings and what is resident into the parameters that all path-tracing kernels share.
+
+use bytemuck::Zeroable;
+use candela_scene::Projection;
+use candela_shaders::abi::{self, Batch, Buffer, Job};
+use glam::DVec3;
+
+use super::Tracer;
+use crate::pack::WorldFrame;
+use crate::{MAX_BOUNCES, PixelFilter, RenderSettings, Result, View};
+
+impl Tracer {
+    /// Its batch is empty.
+    pub(super) fn job(&self) -> Result<Job> {
+        let (scene, bvh, film) = (self.scene()?, self.bvh()?, self.film()?);
+        let (settings, header) = (&film.settings, &scene.packed.header);
+        Ok(Job {
+            geometry: scene.geometry(bvh),
+            materials: scene.materials.table(),
+            lights: scene.lights(self.environment.as_ref(), &settings.environment),
+            film: film.view(),
+            sobol: film.sobol.view(),
+            records: Buffer::EMPTY,
+            rays: film.rays.view(),
+            camera: camera(settings, &header.world),
+            batch: Batch::zeroed(),
+            // Nearby seeds must not give related points.
+            seed: (settings.seed.wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32,
+            bounces: settings.bounces.min(MAX_BOUNCES),
+            clamp: settings.clamp.unwrap_or(f32::MAX),
+            has_tent_filter: (settings.filter == PixelFilter::Tent).into(),
+            scene_units: 1.0 / header.world.scale,
+            view: match settings.view {
+                View::Light => 0,
+                View::Normals => abi::VIEW_NORMALS,
+                View::Uvs => abi::VIEW_UVS,
+                View::TraversalSteps => abi::VIEW_TRAVERSAL_STEPS,
+            },
+            injection: 0,
+            shading: header.materials.shading() as u32,
+        })
+    }
+}
+
+fn camera(settings: &RenderSettings, world: &WorldFrame) -> abi::Camera {
+    let camera = &settings.camera;
+    let forward = (camera.target - camera.eye).normalize_or(DVec3::NEG_Z);
+    let right = forward.cross(camera.up).normalize_or(forward.any_orthonormal_vector());
+    let image_height = match camera.projection {
+        Projection::Perspective { vertical_fov_degrees } => {
+            2.0 * (vertical_fov_degrees.to_radians() / 2.0).tan()
+        }
+        Projection::Orthographic { height } => height * world.scale,
+    };
+    abi::Camera {
+        eye: world.point(camera.eye),
+        right: right.as_vec3(),
+        down: forward.cross(right).as_vec3(),
+        forward: forward.as_vec3(),
+        center_x: settings.size[0] as f32 / 2.0,
+        center_y: settings.size[1] as f32 / 2.0,
+        pixel_size: image_height / settings.size[1] as f32,
+        is_orthographic: matches!(camera.projection, Projection::Orthographic { .. }).into(),
+        aperture_radius: camera.aperture_radius * world.scale,
+        focus_distance: camera.focus_distance.unwrap_or(camera.target.distance(camera.eye) as f32)
+            * world.scale,
+    }
+}

@@ -1,0 +1,146 @@
+//! Splits a launch into batches, and hands them to the device's scheduler.
+
+use std::ops::Range;
+
+use candela_shaders::abi::{self, Batch, Buffer, Job, PIXELS_PER_THREAD, PixelLoopParams};
+use glam::{Vec3, Vec4};
+
+use super::wavefront::Pipeline;
+use super::{MOST_SAMPLES_IN_A_BATCH, Tracer, required};
+use crate::{DeviceError, Exception, FaultKind, Injection, Kernel, KernelLaunch, Result};
+
+const RENDER_PATHS: Kernel = Kernel::new("paths", "render_paths");
+const DEBUG_VIEW: Kernel = Kernel::new("debug_views", "debug_view");
+
+#[derive(Clone, Debug)]
+pub struct LaunchReport {
+    pub paths: u64,
+    pub rays: u64,
+    /// The first few that validation found.
+    pub exceptions: Vec<Exception>,
+}
+
+/// Batches of at most `capacity` paths and nearly equal size, which give each pixel its samples in order.
+fn batches(samples: Range<u32>, pixels: Range<u32>, capacity: u64) -> Vec<Batch> {
+    let mut batches = Vec::new();
+    let mut first_sample = samples.start;
+    while first_sample < samples.end && !pixels.is_empty() {
+        let sample_shift =
+            u64::from((samples.end - first_sample).min(MOST_SAMPLES_IN_A_BATCH)).min(capacity).ilog2();
+        let count = (pixels.len() as u64).div_ceil(capacity >> sample_shift);
+        let size = (pixels.len() as u64).div_ceil(count) as u32;
+        batches.extend(pixels.clone().step_by(size as usize).map(|first_pixel| Batch {
+            first_pixel,
+            pixel_count: size.min(pixels.end - first_pixel),
+            first_sample,
+            sample_shift,
+        }));
+        first_sample += 1 << sample_shift;
+    }
+    batches
+}
+
+impl Tracer {
+    /// Adds these samples to these rows of the film, and waits for them. After an error the film is not to be
+    /// trusted.
+    pub fn launch(&mut self, samples: Range<u32>, rows: Range<u32>) -> Result<LaunchReport> {
+        self.allocate_queues()?;
+        let mut job = self.job()?;
+        let (width, height) = (job.film.width, job.film.height);
+        if let Some(injection) = self.injection.take() {
+            self.cause(injection, job, height / 2 * width + width / 2, samples.start)?;
+        }
+        self.film()?.rays.zero()?;
+        let pixels = rows.start.min(height) * width..rows.end.min(height) * width;
+        let paths = pixels.len() as u64 * samples.len() as u64;
+        let capacity = self.queues.as_ref().map_or(u32::MAX.into(), |queues| queues.capacity() as u64);
+        for batch in batches(samples, pixels, capacity) {
+            job.batch = batch;
+            self.add_batch(&job)?;
+        }
+        self.device.finish()?;
+        let rays = self.film()?.rays.read(0..1)?[0];
+        Ok(LaunchReport { paths, rays, exceptions: self.device.take_exceptions()? })
+    }
+
+    fn add_batch(&self, job: &Job) -> Result<()> {
+        let (device, pixels) = (&self.device, job.batch.pixel_count);
+        let without_queues = PixelLoopParams { job: *job, radiance: Buffer::EMPTY };
+        match device.cuda() {
+            _ if job.view != 0 => device.launch(DEBUG_VIEW, pixels, &without_queues),
+            None => device.launch(RENDER_PATHS, pixels.div_ceil(PIXELS_PER_THREAD), &without_queues),
+            Some(cuda) => {
+                let queues = required(&self.queues, "queues")?;
+                queues.trace_batch(device, cuda, Pipeline::of(self.scene()?), job)?;
+                queues.accumulate(device, job)
+            }
+        }
+    }
+
+    /// Runs one sample through the real kernels, and leaves the film alone.
+    pub(super) fn follow_sample(&self, mut job: Job, film_pixel: u32, sample: u32) -> Result<Vec3> {
+        job.batch = Batch { first_pixel: film_pixel, pixel_count: 1, first_sample: sample, sample_shift: 0 };
+        // A retired pixel can be followed too.
+        job.film.noise = Buffer::EMPTY;
+        let on_cpu;
+        let radiance = if let Some(cuda) = self.device.cuda() {
+            let queues = required(&self.queues, "queues")?;
+            queues.trace_batch(&self.device, cuda, Pipeline::of(self.scene()?), &job)?;
+            &queues.radiance
+        } else {
+            on_cpu = self.device.allocate::<Vec4>("path_radiance", 1)?;
+            self.device.launch(RENDER_PATHS, 1, &PixelLoopParams { job, radiance: on_cpu.view() })?;
+            &on_cpu
+        };
+        self.device.finish()?;
+        Ok(radiance.read(0..1)?[0].truncate())
+    }
+
+    fn cause(&self, injection: Injection, job: Job, film_pixel: u32, sample: u32) -> Result<()> {
+        let kernel =
+            if self.device.cuda().is_some() { Pipeline::of(self.scene()?).shade } else { RENDER_PATHS };
+        let injection = match (injection, self.device.cuda()) {
+            (Injection::IllegalAddress, _) => abi::INJECT_ILLEGAL_ADDRESS,
+            (Injection::MisalignedAddress, _) => abi::INJECT_MISALIGNED_ADDRESS,
+            (Injection::Hang, _) => abi::INJECT_HANG,
+            (Injection::BadIndex, _) => abi::INJECT_BAD_INDEX,
+            (Injection::BadPtx, None) => abi::INJECT_BAD_INSTRUCTION,
+            (Injection::BadPtx, Some(cuda)) => return cuda.load_damaged(kernel),
+            (Injection::OutOfMemory, cuda) => {
+                // A system that overcommits refuses only what exceeds the address space.
+                let bytes =
+                    if cuda.is_some() { 2 * self.device.memory()?.total_bytes as usize } else { 1 << 60 };
+                let launch = Some(KernelLaunch { kernel: kernel.name.into(), threads: 0 });
+                let error = self.device.allocate_unwritten::<u8>("path_radiance", bytes).err();
+                let granted = || DeviceError::new(FaultKind::Other, "the injected allocation succeeded");
+                return Err(DeviceError { launch, ..error.unwrap_or_else(granted) });
+            }
+        };
+        self.follow_sample(Job { injection, ..job }, film_pixel, sample).map(drop)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn batches_give_each_pixel_each_sample_once_and_in_order(
+            (first, samples) in (0..1000u32, 0..700u32), (first_pixel, pixels) in (0..50u32, 0..200u32), capacity in 1..5000u64,
+        ) {
+            let mut next_sample = vec![first; pixels as usize];
+            for batch in super::batches(first..first + samples, first_pixel..first_pixel + pixels, capacity) {
+                prop_assert!(u64::from(batch.pixel_count << batch.sample_shift) <= capacity);
+                for next in &mut next_sample[(batch.first_pixel - first_pixel) as usize..][..batch.pixel_count as usize] {
+                    prop_assert_eq!(*next, batch.first_sample);
+                    *next += 1 << batch.sample_shift;
+                }
+            }
+            prop_assert!(next_sample.iter().all(|&next| next == first + samples));
+        }
+    }
+}

@@ -1,0 +1,195 @@
+//! Holds a scene and a film on one device, and adds samples to the film.
+
+mod film;
+mod job;
+mod launch;
+mod pixel_trace;
+mod resident;
+mod sobol;
+mod wavefront;
+
+pub use film::FrameTarget;
+pub use launch::LaunchReport;
+pub use pixel_trace::{Bounce, PixelTrace};
+
+use crate::buffer::megabytes;
+use crate::film::TONE_MAP;
+use crate::{
+    BvhStats, Device, DeviceError, FaultKind, FilmLayout, Injection, PackedBvh, PackedEnvironment,
+    PackedScene, RenderSettings, Result,
+};
+use film::ResidentFilm;
+use resident::{ResidentBvh, ResidentEnvironment, ResidentScene};
+use wavefront::{BYTES_PER_PATH, Pipeline, Queues};
+
+/// Each bounce ends with a moment in which the card runs empty. This many paths make that a small share.
+const PATHS_PER_MULTIPROCESSOR: u64 = 32 * 1024;
+const PATHS_PER_CPU_THREAD: u64 = 8 * 1024;
+const FEWEST_PATHS_IN_FLIGHT: u64 = 16 * 1024;
+/// A batch takes up to this many samples of each of its pixels, whose rays then start out alike.
+const MOST_SAMPLES_IN_A_BATCH: u32 = 256;
+
+pub struct Tracer {
+    device: Device,
+    scene: Option<ResidentScene>,
+    bvh: Option<ResidentBvh>,
+    environment: Option<ResidentEnvironment>,
+    film: Option<ResidentFilm>,
+    /// Only on a card.
+    queues: Option<Queues>,
+    paths_in_flight: u64,
+    injection: Option<Injection>,
+}
+
+/// The least device memory in which a render can run.
+pub fn estimate_device_bytes(
+    scene: &PackedScene,
+    environment: Option<&PackedEnvironment>,
+    settings: &RenderSettings,
+) -> u64 {
+    let layout = FilmLayout::of(settings);
+    let film_snapshot_and_frame = 2 * layout.bytes() + 4 * layout.pixel_count();
+    let queues = FEWEST_PATHS_IN_FLIGHT * BYTES_PER_PATH;
+    scene.device_bytes()
+        + environment.map_or(0, PackedEnvironment::bytes)
+        + film_snapshot_and_frame as u64
+        + queues
+}
+
+fn required<'a, T>(part: &'a Option<T>, name: &str) -> Result<&'a T> {
+    part.as_ref()
+        .ok_or_else(|| DeviceError::new(FaultKind::BadLaunch, format!("the device has no {name} yet")))
+}
+
+impl Tracer {
+    pub fn new(device: Device) -> Self {
+        let each = if device.cuda().is_some() {
+            crate::tune("PATHS", PATHS_PER_MULTIPROCESSOR as f64) as u64
+        } else {
+            PATHS_PER_CPU_THREAD
+        };
+        let paths_in_flight = each * u64::from(device.info().processors);
+        Self {
+            device,
+            scene: None,
+            bvh: None,
+            environment: None,
+            film: None,
+            queues: None,
+            paths_in_flight,
+            injection: None,
+        }
+    }
+
+    pub fn device(&self) -> &Device {
+        &self.device
+    }
+
+    /// It drops the last scene's BVH.
+    pub fn set_scene(&mut self, scene: &PackedScene) -> Result<()> {
+        (self.scene, self.bvh) = (None, None);
+        self.scene = Some(self.making_room(|device| ResidentScene::upload(device, scene))?);
+        Ok(())
+    }
+
+    /// The image does not depend on the tree, so the film may keep its samples.
+    pub fn set_bvh(&mut self, bvh: &PackedBvh) -> Result<()> {
+        self.bvh = None;
+        self.bvh = Some(self.making_room(|device| ResidentBvh::upload(device, bvh))?);
+        Ok(())
+    }
+
+    /// Builds a tree on the device. The scene must suit the fast builder.
+    pub fn build_bvh(&mut self) -> Result<BvhStats> {
+        let bvh = PackedBvh::build(&self.scene()?.packed, crate::Effort::Quick, &Default::default())?;
+        self.set_bvh(&bvh)?;
+        Ok(bvh.stats())
+    }
+
+    pub fn set_environment(&mut self, environment: Option<&PackedEnvironment>) -> Result<()> {
+        self.environment = None;
+        if let Some(environment) = environment {
+            self.environment =
+                Some(self.making_room(|device| ResidentEnvironment::upload(device, environment))?);
+        }
+        Ok(())
+    }
+
+    /// Clears the film, and does all allocating and compiling that launches would otherwise wait for.
+    pub fn start(&mut self, settings: &RenderSettings) -> Result<()> {
+        let mut old = self.film.take();
+        self.film = Some(self.making_room(|device| ResidentFilm::new(device, settings, old.take()))?);
+        if let (Some(cuda), Some(scene)) = (self.device.cuda(), &self.scene) {
+            Pipeline::of(scene).compile(cuda)?;
+            cuda.prepare(TONE_MAP)?;
+            self.allocate_queues()?;
+        }
+        self.device.finish()
+    }
+
+    /// A launch of this many paths fills the device.
+    pub fn paths_in_flight(&self) -> u64 {
+        self.paths_in_flight
+    }
+
+    /// Halves them, unless they are at the fewest already.
+    pub fn shrink_paths_in_flight(&mut self) -> bool {
+        let can_shrink = self.paths_in_flight >= 2 * FEWEST_PATHS_IN_FLIGHT;
+        if can_shrink {
+            self.paths_in_flight /= 2;
+            self.queues = None;
+        }
+        can_shrink
+    }
+
+    /// The next launch really faults.
+    pub fn inject(&mut self, injection: Injection) {
+        self.injection = Some(injection);
+    }
+
+    /// The queues take what memory is left, so they give way to everything else.
+    fn making_room<T>(&mut self, mut allocate: impl FnMut(&Device) -> Result<T>) -> Result<T> {
+        match allocate(&self.device) {
+            Err(error) if error.kind == FaultKind::OutOfMemory && self.queues.take().is_some() => {
+                allocate(&self.device)
+            }
+            outcome => outcome,
+        }
+    }
+
+    fn allocate_queues(&mut self) -> Result<()> {
+        let useful = self.film()?.layout.pixel_count() as u64 * u64::from(MOST_SAMPLES_IN_A_BATCH);
+        loop {
+            let capacity = self.paths_in_flight.min(useful) as usize;
+            if self.device.cuda().is_none()
+                || self.queues.as_ref().is_some_and(|queues| queues.capacity() >= capacity)
+            {
+                return Ok(());
+            }
+            self.queues = None;
+            match Queues::allocate(&self.device, capacity) {
+                Ok(queues) => self.queues = Some(queues),
+                Err(error) if error.kind == FaultKind::OutOfMemory && self.shrink_paths_in_flight() => {
+                    let needed = megabytes(capacity as u64 * BYTES_PER_PATH);
+                    let free = megabytes(self.device.memory()?.free_bytes);
+                    log::warn!(
+                        "the paths in flight needed {needed}, and {free} was free: going on with half as many"
+                    );
+                }
+                Err(error) => return Err(error),
+            }
+        }
+    }
+
+    fn scene(&self) -> Result<&ResidentScene> {
+        required(&self.scene, "scene")
+    }
+
+    fn bvh(&self) -> Result<&ResidentBvh> {
+        required(&self.bvh, "BVH")
+    }
+
+    fn film(&self) -> Result<&ResidentFilm> {
+        required(&self.film, "film")
+    }
+}

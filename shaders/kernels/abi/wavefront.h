@@ -1,0 +1,48 @@
+// Generated from shaders/src/abi/wavefront.rs by `cargo xtask abi`.
+#pragma once
+#include "base/buffer.cuh"
+#include "abi/job.h"
+
+constexpr static const u32 PIXELS_PER_THREAD = 16;
+
+struct PathQueue {
+    Buffer<Vec4> origin_and_slot;
+    Buffer<Vec4> direction_and_pdf;
+    Buffer<Vec4> throughput_and_normal;
+};
+
+struct ShadowQueue {
+    Buffer<Vec4> origin_and_slot;
+    Buffer<Vec4> direction_and_distance;
+    Buffer<Vec4> radiance_and_slot;
+};
+
+struct alignas(16) QueueCounters {
+    u64 lengths;
+    u32 next_path;
+    u32 next_shadow_ray;
+};
+
+struct WavefrontParams {
+    Job job;
+    PathQueue paths;
+    PathQueue next_paths;
+    ShadowQueue shadow_rays;
+    Buffer<u32> hit_leaves;
+    Buffer<u32> hit_instances;
+    Buffer<Vec4> radiance;
+    Buffer<QueueCounters> counters;
+    u32 bounce;
+    u32 padding;
+};
+
+struct PixelLoopParams {
+    Job job;
+    Buffer<Vec4> radiance;
+};
+
+static_assert(sizeof(PathQueue) == 48 && alignof(PathQueue) == 8);
+static_assert(sizeof(ShadowQueue) == 48 && alignof(ShadowQueue) == 8);
+static_assert(sizeof(QueueCounters) == 16 && alignof(QueueCounters) == 16);
+static_assert(sizeof(WavefrontParams) == 864 && alignof(WavefrontParams) == 8);
+static_assert(sizeof(PixelLoopParams) == 664 && alignof(PixelLoopParams) == 8);

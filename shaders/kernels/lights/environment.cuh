@@ -1,0 +1,78 @@
+// The environment map, and suns.
+//
+// A sample picks a texel and then moves by a tent two texels wide. The sum of those tents is the bilinear
+// interpolation that a lookup does, so the density follows the radiance even inside a sun of one texel.
+#pragma once
+#include "lights/sample.cuh"
+#include "sampler.cuh"
+
+struct SkyValue {
+    Vec3 radiance;
+    float pdf;
+};
+
+// x and y are in texels, with whole numbers at the centres.
+DEVICE SkyValue interpolate_environment(const Environment& map, float x, float y, float sin_polar) {
+    const float left = floorf(x), top = floorf(y), across = x - left, down = y - top;
+    const i32 width = map.width, last_row = map.height - 1;
+    const i32 column = clamp(i32(left), -1, width - 1), row = clamp(i32(top), -1, last_row);
+    const u32 x0 = column < 0 ? width - 1 : column, x1 = column == width - 1 ? 0 : column + 1;
+    const u32 y0 = maximum(row, 0) * width, y1 = minimum(row + 1, last_row) * width;
+    const Vec4 a = map.texels.load(y0 + x0), b = map.texels.load(y0 + x1);
+    const Vec4 c = map.texels.load(y1 + x0), d = map.texels.load(y1 + x1);
+    const Vec3 radiance = mix(mix(xyz(a), xyz(b), across), mix(xyz(c), xyz(d), across), down);
+    const float density = mix(mix(a.w, b.w, across), mix(c.w, d.w, across), down);
+    return {radiance * map.strength, density / (2.0f * PI * PI * maximum(sin_polar, 1e-8f))};
+}
+
+DEVICE SkyValue evaluate_environment(const Environment& map, Vec3 direction) {
+    const Vec3 d = Frame{map.x, map.y, map.z}.to_local(direction);
+    const float sin_polar = sqrtf(d.x * d.x + d.z * d.z), turns = half_turn_angle(fabsf(d.x), -d.z);
+    const float u = d.x < 0.0f ? 1.0f - turns : turns, v = 2.0f * half_turn_angle(sin_polar, d.y);
+    return interpolate_environment(map, u * float(map.width) - 0.5f, v * float(map.height) - 0.5f, sin_polar);
+}
+
+// Picks one of `count` items, and returns its number moved by a tent.
+DEVICE float sample_distribution(const Environment& map, u32 first_entry, u32 count, float u, u32& item) {
+    const u32 target = u32(u * float(DISTRIBUTION_TOTAL)), bucket = u64(target) * count / DISTRIBUTION_TOTAL;
+    u32 low = map.distributions[first_entry + bucket].guide, high = map.distributions[first_entry + bucket + 1].guide;
+    while (low < high) {
+        const u32 middle = (low + high + 1) / 2;
+        const bool is_below = map.distributions[first_entry + middle].cumulative <= target;
+        low = is_below ? middle : low;
+        high = is_below ? high : middle - 1;
+    }
+    item = low;
+    const u32 begin = map.distributions[first_entry + low].cumulative;
+    const u32 end = map.distributions[first_entry + low + 1].cumulative;
+    return float(low) + sample_tent(minimum((float(target - begin) + 0.5f) / float(end - begin), LARGEST_BELOW_ONE));
+}
+
+DEVICE LightSample sample_environment(const Environment& map, Vec2 u) {
+    u32 row, column;
+    const float width = float(map.width), height = float(map.height);
+    float y = sample_distribution(map, map.height * (map.width + 1), map.height, u.x, row);
+    float x = sample_distribution(map, row * (map.width + 1), map.width, u.y, column);
+    // What falls past a pole folds back, which matches the clamped lookup there.
+    y = y < -0.5f ? -1.0f - y : y > height - 0.5f ? 2.0f * height - 1.0f - y : y;
+    float sin_polar, cos_polar, sin_azimuth, cos_azimuth;
+    sin_cos_of_turns(0.5f * (y + 0.5f) / height, sin_polar, cos_polar);
+    sin_cos_of_turns((x + 0.5f) / width, sin_azimuth, cos_azimuth);
+    const Vec3 in_map = {sin_polar * sin_azimuth, cos_polar, -sin_polar * cos_azimuth};
+    const SkyValue value = interpolate_environment(map, x, y, sin_polar);
+    return {Frame{map.x, map.y, map.z}.to_world(in_map), NO_LIMIT, value.radiance, value.pdf, false, LIGHT_ENVIRONMENT};
+}
+
+DEVICE float sun_pdf(const Sun& sun) { return 0.5f * INVERSE_PI / sun.versine; }
+
+DEVICE bool sun_covers(const Sun& sun, Vec3 direction) {
+    return length_squared(direction - sun.towards) < 2.0f * sun.versine;
+}
+
+DEVICE LightSample sample_sun(const Sun& sun, Vec2 u) {
+    const float versine = u.x * sun.versine, radius = sqrtf(versine * (2.0f - versine));
+    float sine, cosine;
+    sin_cos_of_turns(u.y, sine, cosine);
+    const Vec3 direction = frame_around(sun.towards).to_world({radius * cosine, radius * sine, 1.0f - versine});
+    return {direction, NO_LIMIT, sun.radiance, sun_pdf(sun), false, LIGHT_SUN};
+}

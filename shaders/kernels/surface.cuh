@@ -1,0 +1,109 @@
+// From a hit to the point on the surface, with its attributes and a safe place for new rays to start.
+#pragma once
+#include "traversal/traversal.cuh"
+
+struct Surface {
+    // In the file's units, as materials expect them.
+    SurfacePoint point;
+    Vec3 position_in_world;
+    // How far rounding may have moved the position, or a later test of this triangle, along the normal.
+    float error;
+    u32 triangle_id, material, light;
+};
+
+DEVICE Vec3 transform_normal(const Transform& inverse, Vec3 n) {
+    return Frame{xyz(inverse.rows[0]), xyz(inverse.rows[1]), xyz(inverse.rows[2])}.to_world(n);
+}
+
+DEVICE Vec3 unpack_color(u32 packed) {
+    const Vec3 root = Vec3{float(packed & 1023), float(packed >> 10 & 1023), float(packed >> 20)} / 1023.0f;
+    return root * root;
+}
+
+// Leaves the normal and the tangent in the mesh's space, and not normalised.
+template <Shading S> DEVICE void interpolate_attributes(const Geometry& geometry, u32 triangle_id, Vec3 weights,
+                                                        SurfacePoint& point) {
+    u32 corners[3];
+    Vertex vertices[3];
+    UNROLL for (u32 i = 0; i < 3; i++) {
+        corners[i] = geometry.corners[3 * u64(triangle_id) + i];
+        vertices[i] = geometry.vertices.load(corners[i]);
+    }
+    if (vertices[0].normal && vertices[1].normal && vertices[2].normal) {
+        point.shading_normal = blend(weights, [&](u32 i) { return unpack_direction(vertices[i].normal); });
+    }
+    point.uv = blend(weights, [&](u32 i) { return vertices[i].uv; });
+    if constexpr (S != Shading::Lambert) {
+        point.uv_edge1 = vertices[1].uv - vertices[0].uv;
+        point.uv_edge2 = vertices[2].uv - vertices[0].uv;
+        if (vertices[0].tangent && vertices[1].tangent && vertices[2].tangent) {
+            point.tangent = blend(weights, [&](u32 i) { return unpack_direction(vertices[i].tangent); });
+            point.tangent_sign = vertices[0].tangent & 1 ? -1.0f : 1.0f;
+        }
+        if (geometry.colors.len > 0) point.color = blend(weights, [&](u32 i) { return unpack_color(geometry.colors[corners[i]]); });
+    }
+}
+
+template <Shading S> DEVICE Surface surface_at(const Job& job, const Ray& ray, Hit hit) {
+    // In ulps: some for the position, and some for the test that a later ray makes of this triangle.
+    constexpr float ERROR_PER_SIZE = 6.0f * 0x1p-24f;
+    const Geometry& geometry = job.geometry;
+    const bool has_instances = geometry.mesh_from_world.len > 0;
+    const Triangle triangle = geometry.triangles.load(hit.leaf);
+
+    // Finding the weights again is cheaper than carrying them through traversal and memory.
+    Ray in_mesh = ray;
+    if (has_instances) {
+        const Transform mesh_from_world = geometry.mesh_from_world.load(hit.instance);
+        in_mesh = {transform_point(mesh_from_world, ray.origin), transform_direction(mesh_from_world, ray.direction)};
+    }
+    const Vec3 weights = TriangleTest(prepare_ray(in_mesh.origin, in_mesh.direction), triangle).barycentrics();
+
+    SurfacePoint point = {};
+    point.color = splat(1.0f);
+    point.tangent_sign = 1.0f;
+    Vec3 edge1 = triangle.b - triangle.a, edge2 = triangle.c - triangle.a;
+    Vec3 position = triangle.a + multiply_add(edge1, weights.y, edge2 * weights.z);
+    // Scaled so that the normal of a speck does not underflow.
+    const float extent = largest(maximum(absolute(edge1), absolute(edge2)));
+    Vec3 normal = normalize_or(cross(edge1 / extent, edge2 / extent), -in_mesh.direction);
+    float error = ERROR_PER_SIZE * (dot(absolute(normal), absolute(position)) + extent);
+    if (geometry.corners.len > 0) interpolate_attributes<S>(geometry, triangle.id, weights, point);
+
+    if (has_instances) {
+        const Transform mesh_from_world = geometry.mesh_from_world.load(hit.instance);
+        const Transform world_from_mesh = geometry.world_from_mesh.load(hit.instance);
+        const Vec3 shift = {world_from_mesh.rows[0].w, world_from_mesh.rows[1].w, world_from_mesh.rows[2].w};
+        position = transform_point(world_from_mesh, position);
+        edge1 = transform_direction(world_from_mesh, edge1);
+        edge2 = transform_direction(world_from_mesh, edge2);
+        normal = transform_normal(mesh_from_world, normal);
+        const float stretch = inverse_sqrt(length_squared(normal));
+        normal *= stretch;
+        // The way out of the mesh's space and the next ray's way back in both round.
+        error = error * stretch + 2.0f * ERROR_PER_SIZE * largest(absolute(position) + absolute(shift));
+        point.shading_normal = transform_normal(mesh_from_world, point.shading_normal) * stretch;
+        point.tangent = transform_direction(world_from_mesh, point.tangent);
+        if (dot(cross(edge1, edge2), normal) < 0.0f) point.tangent_sign = -point.tangent_sign;
+    }
+
+    point.to_viewer = -ray.direction;
+    point.is_front = dot(normal, ray.direction) <= 0.0f;
+    point.geometric_normal = point.is_front ? normal : -normal;
+    const Vec3 smooth = normalize_or(point.shading_normal, normal);
+    point.shading_normal = dot(smooth, point.geometric_normal) < 0.0f ? -smooth : smooth;
+    point.tangent = normalize_or(point.tangent, {});
+    point.position = position * job.scene_units;
+    point.distance = length(position - ray.origin) * job.scene_units;
+    point.edge1 = edge1 * job.scene_units;
+    point.edge2 = edge2 * job.scene_units;
+    return {point, position, error, triangle.id, triangle.material & ~TRIANGLE_HAS_CUTOUT, triangle.light};
+}
+
+// On an opaque surface every ray starts on the viewer's side. One that a smooth normal sends under the
+// triangle then hits it, so that no light leaks through.
+DEVICE Vec3 ray_origin(const Surface& surface, Vec3 direction, bool transmits) {
+    const Vec3 normal = surface.point.geometric_normal;
+    const bool goes_through = transmits && dot(normal, direction) < 0.0f;
+    return multiply_add(normal, goes_through ? -surface.error : surface.error, surface.position_in_world);
+}
