@@ -17,14 +17,17 @@ DEVICE GridPlace place_in_grid(float coordinate, u32 nodes) {
     return {cell, scaled - float(cell)};
 }
 
+// x is the share of light that a white lobe scatters. For reflection, y weighs that by each facet's `schlick_weight`.
 DEVICE Vec2 tabled_albedo(const MaterialTable& table, u32 slice, float cos_view, float roughness) {
-    // Half of the columns crowd into the grazing angles where facets mask each other.
+    // Most columns crowd into the grazing angles where facets mask each other.
     const float alpha = maximum(square(roughness), MIN_ALPHA);
-    const GridPlace x = place_in_grid(0.5f * cos_view * (1.0f + (1.0f + alpha) / (cos_view + alpha)), ALBEDO_COLUMNS);
+    const float spread = 0.5f * cos_view * (1.0f + (1.0f + alpha) / (cos_view + alpha));
+    const GridPlace x = place_in_grid(sqrtf(spread), ALBEDO_COLUMNS);
     const GridPlace y = place_in_grid(roughness, ALBEDO_ROWS);
     const u32 low = (slice * ALBEDO_ROWS + y.cell) * ALBEDO_COLUMNS + x.cell, high = low + ALBEDO_COLUMNS;
-    return mix(mix(table.albedos[low], table.albedos[low + 1], x.fraction),
-               mix(table.albedos[high], table.albedos[high + 1], x.fraction), y.fraction);
+    const Vec2 entry = mix(mix(table.albedos[low], table.albedos[low + 1], x.fraction),
+                           mix(table.albedos[high], table.albedos[high + 1], x.fraction), y.fraction);
+    return {entry.x, clamp(entry.y + entry.x * schlick_weight(cos_view), 0.0f, entry.x)};
 }
 
 DEVICE Vec2 reflection_albedo(const MaterialTable& table, float cos_view, float roughness) {

@@ -74,6 +74,8 @@ template <> struct Bsdf<Shading::Lambert> {
 };
 
 constexpr float MIN_COSINE = 1e-6f;
+// Safe to divide by.
+constexpr float MIN_PDF = 1e-20f;
 
 DEVICE Vec3 view_in_frame(const Frame& frame, Vec3 to_viewer) {
     const Vec3 view = frame.to_local(to_viewer);
@@ -209,7 +211,7 @@ template <Shading S> DEVICE BsdfSample scatter_off_facet(const Bsdf<S>& bsdf, Lo
     if (!facets.is_smooth()) return {side * light.z > 0.0f && height > 0.0f ? direction : splat(0.0f), {}, 0.0f, false};
     // Under a tilted normal, light can leave on the wrong side. Folding it back leaves no black specks.
     const Vec3 folded = multiply_add(bsdf.horizon, -2.0f * side * minimum(height, 0.0f), direction);
-    return {folded, color / chance, chance, true};
+    return {folded, chance > MIN_PDF ? color / chance : splat(0.0f), chance, true};
 }
 
 // The three numbers are uniform in [0, 1).
@@ -228,7 +230,7 @@ template <Shading S> DEVICE BsdfSample sample_bsdf(const Bsdf<S>& bsdf, Vec2 u, 
             if (sample.is_delta || length_squared(sample.direction) == 0.0f) return sample;
         }
         const BsdfValue all_lobes = evaluate_bsdf(bsdf, sample.direction);
-        if (all_lobes.pdf > 1e-20f) sample = {sample.direction, all_lobes.value / all_lobes.pdf, all_lobes.pdf, false};
+        if (all_lobes.pdf > MIN_PDF) sample = {sample.direction, all_lobes.value / all_lobes.pdf, all_lobes.pdf, false};
         return sample;
     }
 }

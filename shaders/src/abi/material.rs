@@ -153,7 +153,8 @@ pub struct MaterialTable {
     pub layers: Buffer<MaterialLayers>,
     pub cutouts: Buffer<MaterialCutout>,
     pub textures: Buffer<TextureRecord>,
-    /// x is the share of light that a white lobe scatters; y weighs that by Schlick's (1 - cos)^5.
+    /// x is the share of light that a white lobe scatters. y weighs that by how far the facets' (1 - cos)^5
+    /// is from the surface's: the difference interpolates better than either.
     pub albedos: Buffer<Vec2>,
     /// These two are empty on a card.
     pub samplers: Buffer<SoftwareSampler>,

@@ -96,7 +96,7 @@ impl AlbedoTable {
 
 /// The inverse of the mapping in `tabled_albedo`.
 fn cosine_of_column(column: usize, roughness: f32) -> f32 {
-    let (x, alpha) = (column as f64 / (COLUMNS - 1) as f64, f64::from(roughness).powi(2));
+    let (x, alpha) = ((column as f64 / (COLUMNS - 1) as f64).powi(2), f64::from(roughness).powi(2));
     let half_linear_term = 0.5 + alpha - x;
     let cosine = (half_linear_term.powi(2) + 2.0 * x * alpha).sqrt() - half_linear_term;
     (cosine as f32).clamp(1e-6, 1.0)
@@ -111,7 +111,7 @@ impl Slice {
                 let facets = Facets::new(view, roughness, anisotropy);
                 lattice_mean(|u, around| {
                     let (facet, weight) = facets.sample_visible(u, around);
-                    let schlick = (1.0 - view.dot(facet)).powi(5);
+                    let schlick = (1.0 - view.dot(facet)).powi(5) - (1.0 - cos_view).powi(5);
                     Vec2::new(1.0, schlick) * weight * facets.unshadowed(-view.reflect(facet))
                 })
             }

@@ -1,0 +1,8 @@
+//! The principled material, through the native build of its kernels.
+
+mod furnace;
+mod looks;
+mod packing;
+mod probe;
+mod properties;
+mod sampling;
