@@ -83,6 +83,8 @@ impl PackedScene {
         }
 
         let (layout, placements) = (&layout, &layout.placements);
+        // Bound again, so that it is dropped before the layout that it is about to borrow.
+        let mut packer = packer;
         let transforms = || placements.iter().map(|placement| placement.world_from_stored);
         let (corners, vertices, colors) =
             match layout.needs_vertices(&traits, options) && layout.vertex_count > 0 {
