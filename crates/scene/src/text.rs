@@ -33,10 +33,12 @@ pub(crate) fn trim_end(text: &[u8]) -> &[u8] {
     &text[..text.iter().rposition(|byte| !is_space(byte)).map_or(0, |last| last + 1)]
 }
 
-/// The first word of trimmed text, and the trimmed rest.
+/// The first word of trimmed text, and the trimmed rest. Text pasted from a web page has no-break spaces.
 pub(crate) fn split_word(text: &[u8]) -> (&[u8], &[u8]) {
-    let (word, rest) = text.split_at(text.iter().position(is_space).unwrap_or(text.len()));
-    (word, trim(rest))
+    const NO_BREAK_SPACE: &[u8] = "\u{a0}".as_bytes();
+    let end = (0..text.len()).find(|&at| is_space(&text[at]) || text[at..].starts_with(NO_BREAK_SPACE));
+    let (word, rest) = text.split_at(end.unwrap_or(text.len()));
+    (word, trim(rest.strip_prefix(NO_BREAK_SPACE).unwrap_or(rest)))
 }
 
 /// Up to a comment.

@@ -1,5 +1,6 @@
 //! From the polygons of a file to meshes with shared vertices, normals and tangents.
 
+mod buckets;
 mod normals;
 mod tangents;
 mod triangulate;

@@ -1,8 +1,12 @@
 //! MikkTSpace tangents, for the meshes whose materials need them.
 
+use std::collections::HashMap;
+use std::sync::{Mutex, PoisonError};
+
 use glam::{Vec3, Vec4};
 use rayon::prelude::*;
 
+use super::buckets::Buckets;
 use crate::error::Fault;
 use crate::{Mesh, Progress, Scene};
 
@@ -15,13 +19,53 @@ pub(crate) fn add_tangents(scene: &mut Scene, progress: &Progress) -> Result<(),
         if mesh.uvs.is_empty() || !mesh.material_ids.iter().any(|&id| needed[id as usize]) {
             mesh.tangents = Vec::new();
         } else if mesh.tangents.is_empty() {
-            let mut corners = Corners { mesh, tangents: vec![Vec4::ZERO; 3 * mesh.triangles.len()] };
-            bevy_mikktspace::generate_tangents(&mut corners);
-            let tangents = corners.tangents;
+            let tangents = corner_tangents(mesh, progress)?;
             attach(mesh, &tangents);
         }
         Ok(())
     })
+}
+
+/// A tangent depends only on the triangles around its position, so blocks of positions are worked out
+/// in parallel, each with those triangles.
+fn corner_tangents(mesh: &Mesh, progress: &Progress) -> Result<Vec<Vec4>, Fault> {
+    const BLOCK_POSITIONS: usize = 4096;
+    /// The library's time grows with the square of the triangles at one position. Past this many,
+    /// each of them gets the tangent that it would have alone.
+    const CROWD: usize = 256;
+    let mut known = HashMap::new();
+    let number = |position: &Vec3| {
+        let next = known.len() as u32;
+        *known.entry((position + 0.0).to_array().map(f32::to_bits)).or_insert(next)
+    };
+    let places: Vec<u32> = mesh.positions.iter().map(number).collect();
+    let corner_places = || mesh.triangles.as_flattened().iter().map(|&vertex| places[vertex as usize]);
+    let corners_at = Buckets::new(known.len(), corner_places());
+    let is_crowded = |&triangle: &u32| {
+        let valence = |vertex: u32| corners_at.get(places[vertex as usize] as usize).len();
+        mesh.triangles[triangle as usize].into_iter().any(|vertex| valence(vertex) > CROWD)
+    };
+
+    let tangents = Mutex::new(vec![Vec4::ZERO; 3 * mesh.triangles.len()]);
+    (0..known.len()).into_par_iter().step_by(BLOCK_POSITIONS).try_for_each(|first| {
+        progress.check()?;
+        let block = first..known.len().min(first + BLOCK_POSITIONS);
+        let corners = || block.clone().flat_map(|place| corners_at.get(place));
+        let mut triangles: Vec<u32> = corners().map(|corner| corner / 3).collect();
+        triangles.sort_unstable();
+        triangles.dedup();
+        triangles.retain(|triangle| !is_crowded(triangle));
+        let together = Patch::tangents(mesh, &triangles);
+        let tangent = |&corner: &u32| match triangles.binary_search(&(corner / 3)) {
+            Ok(face) => together[face][corner as usize % 3],
+            Err(_) => Patch::tangents(mesh, &[corner / 3])[0][corner as usize % 3],
+        };
+        let found: Vec<Vec4> = corners().map(tangent).collect();
+        let mut tangents = tangents.lock().unwrap_or_else(PoisonError::into_inner);
+        corners().zip(found).for_each(|(&corner, tangent)| tangents[corner as usize] = tangent);
+        Ok::<_, Fault>(())
+    })?;
+    Ok(tangents.into_inner().unwrap_or_else(PoisonError::into_inner))
 }
 
 /// Gives each vertex its corners' tangent, and splits it where they differ, as on a mirrored UV seam.
@@ -29,7 +73,7 @@ fn attach(mesh: &mut Mesh, corner_tangents: &[Vec4]) {
     fn duplicate<T: Copy>(attribute: &mut Vec<T>, index: usize) {
         attribute.extend(attribute.get(index).copied());
     }
-    let mut copies = std::collections::HashMap::new();
+    let mut copies = HashMap::new();
     mesh.tangents = vec![Vec4::ZERO; mesh.positions.len()];
     for (index, tangent) in mesh.triangles.as_flattened_mut().iter_mut().zip(corner_tangents) {
         let tangent =
@@ -50,20 +94,28 @@ fn attach(mesh: &mut Mesh, corner_tangents: &[Vec4]) {
     }
 }
 
-struct Corners<'a> {
+/// Some of a mesh's triangles, as the library wants to see them.
+struct Patch<'a> {
     mesh: &'a Mesh,
-    tangents: Vec<Vec4>,
+    triangles: &'a [u32],
+    tangents: Vec<[Vec4; 3]>,
 }
 
-impl Corners<'_> {
+impl Patch<'_> {
+    fn tangents(mesh: &Mesh, triangles: &[u32]) -> Vec<[Vec4; 3]> {
+        let mut patch = Patch { mesh, triangles, tangents: vec![[Vec4::ZERO; 3]; triangles.len()] };
+        bevy_mikktspace::generate_tangents(&mut patch);
+        patch.tangents
+    }
+
     fn vertex(&self, face: usize, corner: usize) -> usize {
-        self.mesh.triangles[face][corner] as usize
+        self.mesh.triangles[self.triangles[face] as usize][corner] as usize
     }
 }
 
-impl bevy_mikktspace::Geometry for Corners<'_> {
+impl bevy_mikktspace::Geometry for Patch<'_> {
     fn num_faces(&self) -> usize {
-        self.mesh.triangles.len()
+        self.triangles.len()
     }
 
     fn num_vertices_of_face(&self, _face: usize) -> usize {
@@ -88,6 +140,30 @@ impl bevy_mikktspace::Geometry for Corners<'_> {
     }
 
     fn set_tangent_encoded(&mut self, tangent: [f32; 4], face: usize, corner: usize) {
-        self.tangents[3 * face + corner] = tangent.into();
+        self.tangents[face][corner] = tangent.into();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn blocks_give_the_tangents_of_the_whole_mesh() {
+        const SIDE: u32 = 80;
+        let grid = || (0..SIDE * SIDE).map(|index| glam::uvec2(index % SIDE, index / SIDE));
+        let cells = grid().filter(|cell| cell.max_element() < SIDE - 1).map(|cell| cell.y * SIDE + cell.x);
+        let mesh = Mesh {
+            positions: grid().map(|at| at.as_vec2().extend((at.x as f32 * at.y as f32).sin())).collect(),
+            normals: grid().map(|_| Vec3::Z).collect(),
+            uvs: grid().map(|at| at.as_vec2().map(f32::sqrt) + at.y as f32 * at.x as f32 / 99.0).collect(),
+            triangles: cells
+                .flat_map(|at| [[at, at + 1, at + SIDE], [at + 1, at + SIDE + 1, at + SIDE]])
+                .collect(),
+            ..Mesh::default()
+        };
+        let whole = Patch::tangents(&mesh, &(0..mesh.triangles.len() as u32).collect::<Vec<_>>());
+        let in_blocks = corner_tangents(&mesh, &Progress::default()).unwrap();
+        assert!(in_blocks.iter().zip(whole.as_flattened()).all(|(a, b)| a.abs_diff_eq(*b, 1e-5)));
     }
 }

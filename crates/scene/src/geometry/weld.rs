@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use glam::{Affine3A, DVec3, Vec2, Vec3};
 use rayon::prelude::*;
 
+use super::buckets::Buckets;
 use super::normals::{self, Wedge};
 use super::{Corner, Smoothing, Soup, Triangle, origin_for};
 use crate::error::Fault;
@@ -15,32 +16,6 @@ use crate::{Instance, Mesh, Progress, Scene};
 
 const BLOCK_POSITIONS: usize = 4096;
 const UNNUMBERED: u32 = u32::MAX;
-
-/// The numbers 0 to n - 1, sorted by a small key.
-struct Buckets {
-    starts: Vec<u32>,
-    items: Vec<u32>,
-}
-
-impl Buckets {
-    fn new(key_count: usize, keys: impl Iterator<Item = u32> + Clone) -> Self {
-        // Shifted by one, the starts serve as cursors, and end in their right places.
-        let mut starts = vec![0; key_count + 2];
-        keys.clone().for_each(|key| starts[key as usize + 2] += 1);
-        (1..starts.len()).for_each(|key| starts[key] += starts[key - 1]);
-        let mut items = vec![0; starts[key_count + 1] as usize];
-        keys.enumerate().for_each(|(item, key)| {
-            let cursor = &mut starts[key as usize + 1];
-            items[*cursor as usize] = item as u32;
-            *cursor += 1;
-        });
-        Self { starts, items }
-    }
-
-    fn get(&self, key: usize) -> &[u32] {
-        &self.items[self.starts[key] as usize..self.starts[key + 1] as usize]
-    }
-}
 
 struct Vertex {
     uv: Vec2,

@@ -30,6 +30,7 @@ fn spelling_does_not_change_the_geometry() {
         ROOM_OBJ.replace('\n', " \t\n  "),
         ROOM_OBJ.replace("\nv ", "\n\n# C:\\models\\\nV\t"),
         ROOM_OBJ.replace("0 1\n", "0 1 # note \\\n"),
+        ROOM_OBJ.replace("\nv ", "\nv\u{a0}"),
         ROOM_OBJ.replace(".5", ",5"),
         ROOM_OBJ.replace("2.5", "+0.25D+01"),
         format!("\u{feff}{}\x1a\0\0", ROOM_OBJ.trim_end()),
@@ -118,6 +119,16 @@ fn survey_coordinates_keep_their_detail() {
     let scene = obj("v 0 0 0\nv 7000000.001 5 5\nv 7000000.003 5 5\nv 7000000.003 5.001 5\nf 2 3 4");
     assert_surface(&scene, 1, 1e-6);
     assert!((scene.bounds().0.x - 7_000_000.001).abs() < 1e-6);
+}
+
+#[test]
+fn tangles_and_heaps_of_identical_triangles_do_not_hang() {
+    let scribble =
+        (0..20_000).map(|n| format!("v {} {} 0\n", f64::from(n * 7).sin(), f64::from(n * n).cos()));
+    let face: String = (1..=20_000).map(|index| format!(" {index}")).collect();
+    assert_eq!(obj(scribble.collect::<String>() + "f" + &face).triangle_count(), 19_998);
+    let heap = obj(format!("{ROOM_OBJ}usemtl Old oak\n{}", "f 1/1 2/2 3/3\n".repeat(20_000)));
+    assert!(heap.triangle_count() == 20_008 && !heap.meshes[2].tangents.is_empty());
 }
 
 /// Two triangles that share an edge along Z, each sloping by `rise`.
