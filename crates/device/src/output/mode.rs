@@ -5,6 +5,8 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+pub(super) const NEEDS_CUDA: &str = "it needs a CUDA card to render";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum OutputMode {
@@ -24,6 +26,11 @@ impl OutputMode {
             Self::ZeroCopy => "zero-copy",
             Self::Peer => "peer",
         }
+    }
+
+    /// Whether its slots lie on the card that drives the display, not in host memory.
+    pub(super) fn is_on_card(self) -> bool {
+        matches!(self, Self::GlInterop | Self::Peer)
     }
 
     pub fn description(self) -> &'static str {
@@ -51,6 +58,18 @@ pub enum OutputChoice {
     Mode(OutputMode),
 }
 
+impl OutputChoice {
+    /// The modes to try, best first. `Device` works everywhere, so it ends every list.
+    pub(super) fn candidates(self) -> Vec<OutputMode> {
+        match self {
+            Self::Auto => {
+                vec![OutputMode::GlInterop, OutputMode::Peer, OutputMode::ZeroCopy, OutputMode::Device]
+            }
+            Self::Mode(mode) => vec![mode, OutputMode::Device],
+        }
+    }
+}
+
 impl FromStr for OutputChoice {
     type Err = String;
 
@@ -61,5 +80,18 @@ impl FromStr for OutputChoice {
             None if text == "auto" => Ok(Self::Auto),
             None => Err(format!("expected auto, {}", OutputMode::ALL.map(OutputMode::name).join(", "))),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn choices_are_read_as_users_type_them() {
+        assert_eq!(" GL-Interop ".parse(), Ok(OutputChoice::Mode(OutputMode::GlInterop)));
+        assert_eq!("auto".parse(), Ok(OutputChoice::Auto));
+        let expected = "expected auto, device, gl-interop, zero-copy, peer";
+        assert_eq!("vulkan".parse::<OutputChoice>(), Err(expected.to_owned()));
     }
 }
