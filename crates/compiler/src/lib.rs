@@ -10,8 +10,8 @@ use std::{fs, io};
 
 pub use nvrtc::{Nvrtc, Ptx};
 
-/// The oldest cards that run the PTX: Volta, whose threads are scheduled independently.
-pub const MIN_COMPUTE_CAPABILITY: [u32; 2] = [7, 0];
+/// The oldest cards that run the PTX: Turing. NVRTC 13, which `--kernels` may meet, knows none older.
+pub const MIN_COMPUTE_CAPABILITY: [u32; 2] = [7, 5];
 pub const VALIDATE_SUFFIX: &str = "_validate";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

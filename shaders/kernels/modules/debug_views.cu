@@ -11,7 +11,7 @@ DEVICE Vec3 heat(u32 steps) {
     return {clamp_to_unit(t - 1.0f), clamp_to_unit(1.0f - fabsf(t - 1.0f)), clamp_to_unit(1.0f - t) * minimum(4.0f * t, 1.0f)};
 }
 
-DEVICE Vec3 debug_color(const Job& job, const PixelSample& pixel) {
+DEVICE_NOINLINE Vec3 debug_color(const Job& job, const PixelSample& pixel) {
     const Ray ray = ray_gen(job, pixel, SampleSet(job, pixel.id, 0)).ray();
     u32 steps = 0;
     const Hit hit = job.geometry.mesh_from_world.len > 0 ? trace_ray<Tracing::Instances, Wanted::Closest>(job, ray, steps)

@@ -15,7 +15,9 @@ constexpr float DISTANCE_SLACK = 0x1p-20f;
 constexpr float PLANE_BIAS = 65536.0f;
 
 DEVICE float biased_plane(u32 planes, u32 byte) {
-    return float_from_bits(__dp4a(planes, 0x80u << 8 * byte, bits_of(PLANE_BIAS)));
+    u32 bits;
+    asm("dp4a.u32.u32 %0, %1, %2, %3;" : "=r"(bits) : "r"(planes), "r"(0x80u << 8 * byte), "r"(bits_of(PLANE_BIAS)));
+    return float_from_bits(bits);
 }
 
 DEVICE float half_biased_plane(u32 planes, u32 byte) {
