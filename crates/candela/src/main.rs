@@ -1,1 +1,33 @@
-fn main() {}
+//! The `candela` program.
+
+mod cli;
+mod commands;
+mod terminal;
+
+use std::process::ExitCode;
+use std::time::Instant;
+
+use cli::{Cli, Verb};
+use terminal::{Exit, Failure};
+
+fn main() -> ExitCode {
+    let started = Instant::now();
+    candela::serve_as_worker_if_asked();
+    let cli = Cli::from_command_line();
+    candela_render::logging::install(cli.log_level);
+    let (json, outcome) = match cli.verb {
+        None => (false, commands::window(cli.window)),
+        Some(Verb::Render(arguments)) => (arguments.json, commands::render(*arguments, started)),
+        Some(Verb::Inspect(arguments)) => (arguments.json, commands::inspect(arguments)),
+        Some(Verb::Doctor { json }) => (json, commands::doctor(json)),
+        Some(Verb::Replay(arguments)) => (arguments.json, commands::replay(arguments)),
+    };
+    let exit: Exit = outcome.unwrap_or_else(|Failure { exit, message }| {
+        terminal::say(format_args!("error: {message}"));
+        if json {
+            terminal::print_json(&serde_json::json!({ "error": message }));
+        }
+        exit
+    });
+    exit.0.into()
+}

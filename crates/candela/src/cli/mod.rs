@@ -1,0 +1,189 @@
+//! The command line.
+
+mod job;
+mod lights;
+mod values;
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use candela_render::{DeviceChoice, HangTimeout, Lighting};
+use clap::{Args, Parser, Subcommand};
+pub use job::JobArguments;
+use log::LevelFilter;
+
+#[derive(Parser)]
+#[command(name = "candela", version, args_override_self = true)]
+#[command(about = "A path tracer for NVIDIA GPUs and CPUs. With no command, opens the window.")]
+#[command(after_help = "Exit status: 0 done, 1 bad input, 2 bad usage, 3 device failure, 130 interrupted.")]
+#[command(override_usage = "candela [OPTIONS] [SCENE]\n       candela <COMMAND> [OPTIONS]")]
+#[command(args_conflicts_with_subcommands = true)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub verb: Option<Verb>,
+    #[command(flatten)]
+    pub window: WindowArguments,
+    /// How much of the log to print: off, error, warn, info, debug or trace
+    #[arg(long, global = true, value_name = "LEVEL", default_value = "warn", help_heading = "Debugging")]
+    pub log_level: LevelFilter,
+}
+
+#[derive(Subcommand)]
+pub enum Verb {
+    /// Renders a scene to an image file, with no display
+    #[command(args_override_self = true)]
+    Render(Box<RenderArguments>),
+    /// Says what was read from a scene file
+    Inspect(InspectArguments),
+    /// Tests this machine
+    Doctor {
+        /// Prints one JSON object
+        #[arg(long)]
+        json: bool,
+    },
+    /// Runs the launch in a failure report again
+    Replay(ReplayArguments),
+}
+
+#[derive(Args)]
+pub struct WindowArguments {
+    /// An OBJ, glTF, GLB, PLY or STL file; with none, a built-in scene
+    pub scene: Option<PathBuf>,
+    /// Times every output mode, prints the result as JSON and closes the window
+    #[arg(long)]
+    pub benchmark_present: bool,
+    #[arg(long, hide = true)]
+    pub status_lines: bool,
+    #[command(flatten)]
+    pub job: JobArguments,
+}
+
+#[derive(Args)]
+pub struct RenderArguments {
+    /// An OBJ, glTF, GLB, PLY or STL file
+    pub scene: PathBuf,
+    /// The image to write: .exr, .png or .jpg
+    #[arg(short, long, value_name = "IMAGE")]
+    pub output: PathBuf,
+    /// Prints one JSON object with timings, warnings and faults
+    #[arg(long)]
+    pub json: bool,
+    /// Where a failure report goes, if there is a fault
+    #[arg(long, value_name = "FILE.zip", help_heading = "Debugging")]
+    pub report: Option<PathBuf>,
+    /// Puts the scene's files into the report
+    #[arg(long, requires = "report", help_heading = "Debugging")]
+    pub report_scene: bool,
+    /// Lists each bounce of one sample of a pixel, counted from the top left
+    #[arg(long, value_name = "x,y[@SAMPLE]", value_parser = values::pixel, help_heading = "Debugging")]
+    pub trace_pixel: Option<([u32; 2], u32)>,
+    #[command(flatten)]
+    pub job: JobArguments,
+}
+
+#[derive(Args)]
+pub struct InspectArguments {
+    /// An OBJ, glTF, GLB, PLY or STL file
+    pub scene: PathBuf,
+    /// Prints one JSON object
+    #[arg(long)]
+    pub json: bool,
+    /// Another folder to look for textures in; may be repeated
+    #[arg(long, value_name = "DIR")]
+    pub texture_folder: Vec<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct ReplayArguments {
+    #[arg(value_name = "REPORT.zip")]
+    pub report: PathBuf,
+    /// auto, cpu, cuda or cuda:N
+    #[arg(long, default_value = "auto", value_parser = values::device)]
+    pub device: DeviceChoice,
+    /// Uses the bounds-checked kernels
+    #[arg(long)]
+    pub validate: bool,
+    /// The scene, if the report does not hold it and it has moved
+    #[arg(long, value_name = "FILE")]
+    pub scene: Option<PathBuf>,
+    /// The environment, if the report does not hold it and it has moved
+    #[arg(long, value_name = "FILE", value_parser = values::environment())]
+    pub env: Option<Lighting>,
+    /// Leaves out a fault that --inject caused
+    #[arg(long)]
+    pub no_inject: bool,
+    /// Launches in this very process, as compute-sanitizer needs; under a debugger that is the default
+    #[arg(long)]
+    pub in_process: bool,
+    /// When the launch counts as hung: auto, off or seconds
+    #[arg(long, value_name = "SECONDS", default_value = "auto", value_parser = values::hang_timeout)]
+    pub hang_timeout: HangTimeout,
+    /// Prints one JSON object
+    #[arg(long)]
+    pub json: bool,
+}
+
+impl Cli {
+    pub fn from_command_line() -> Self {
+        Self::parse_from(rejoined(std::env::args_os()))
+    }
+}
+
+/// Puts together what a shell has split: `--eye 1, 2, 3`, and a flag with the optional number after it.
+fn rejoined(words: impl Iterator<Item = OsString>) -> Vec<OsString> {
+    let mut joined: Vec<OsString> = Vec::new();
+    for word in words {
+        let is_numbers =
+            word.to_str().is_some_and(|word| values::numbers(word.trim_end_matches(',')).is_ok());
+        let glue = match joined.last().and_then(|last| last.to_str()).filter(|_| is_numbers) {
+            Some("--sky" | "--ortho") => Some("="),
+            Some(last) if last.ends_with(',') => Some(""),
+            _ => None,
+        };
+        match joined.last_mut().zip(glue) {
+            Some((last, glue)) => last.extend([glue.into(), word]),
+            None => joined.push(word),
+        }
+    }
+    joined
+}
+
+#[cfg(test)]
+mod tests {
+    use candela_render::{Job, SessionOptions};
+    use clap::CommandFactory;
+
+    use super::*;
+
+    fn parse(words: &[&str]) -> (Job, SessionOptions) {
+        let cli = Cli::try_parse_from(rejoined(["candela"].iter().chain(words).map(OsString::from))).unwrap();
+        (cli.window.job.job(cli.window.scene, 64), cli.window.job.session_options().unwrap())
+    }
+
+    #[test]
+    fn the_flags_are_consistent() {
+        Cli::command().debug_assert();
+    }
+
+    #[test]
+    fn values_mean_the_same_however_they_are_typed() {
+        let spellings: [(&[&str], &[&str]); 12] = [
+            (&["--eye=-1,2,-3"], &["--eye", "-1,2,-3"]),
+            (&["--eye=-1,2,-3"], &["--eye", "-1,", "2,", "-3"]),
+            (&["--eye=-1,2,-3"], &["--eye=(-1, +2, -3.0)"]),
+            (&["--eye=-1,2,-3"], &["--eye", "-1 2 -3"]),
+            (&["--size=1920x1080"], &["--size", "1920 X 1080"]),
+            (&["--exposure=-0.5"], &["--exposure", "-.5"]),
+            (&["--device=cuda:0"], &["--device", "CUDA"]),
+            (&["--env=none", "--clamp=off", "--filter=box"], &["--env=None", "--clamp=OFF", "--filter=Box"]),
+            (&["--sky=30,-90", "a.obj"], &["--sky", "30,", "-90", "a.obj"]),
+            (&["a.obj", "--sky"], &["--sky", "a.obj"]),
+            (&["--inject=bad-index@3"], &["--inject", "Bad_Index@3"]),
+            (&["--spp=8"], &["--spp=4", "--spp=8"]),
+        ];
+        for (clean, typed) in spellings {
+            assert_eq!(parse(clean), parse(typed), "{typed:?}");
+            assert_ne!(parse(clean), parse(&[]), "{clean:?}");
+        }
+    }
+}

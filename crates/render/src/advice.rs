@@ -1,0 +1,97 @@
+//! Each kind of fault in plain words.
+
+use candela_device::FaultKind;
+
+pub(crate) struct Explanation {
+    pub summary: &'static str,
+    pub meaning: &'static str,
+    pub advice: &'static str,
+}
+
+const FIND_THE_ACCESS: &str = "Run again with validation (--validate) to get the buffer, pixel and source \
+    line. If the fault comes at a different place each time, suspect the card: run `candela doctor`, and undo \
+    any overclocking.";
+const TRACE_THE_PIXEL: &str =
+    "Trace that pixel (--trace-pixel=x,y@SAMPLE) to see the triangle and material of each bounce.";
+
+pub(crate) fn of(kind: FaultKind) -> Explanation {
+    let (summary, meaning, advice) = match kind {
+        FaultKind::NoDriver => (
+            "No NVIDIA driver",
+            "The NVIDIA driver is not installed, or does not start.",
+            "Install NVIDIA's driver, version 525 or later, or render on the CPU (--device=cpu).",
+        ),
+        FaultKind::OldDriver => (
+            "Driver too old for the PTX version",
+            "The driver cannot compile the version of PTX that the kernels are written in.",
+            "Update the NVIDIA driver to version 525 or later; with --kernels, use an NVRTC no newer than \
+             the driver. Until then, render on the CPU (--device=cpu).",
+        ),
+        FaultKind::NoDevice => (
+            "No usable card",
+            "The driver finds no such card, or the card is too old for the kernels.",
+            "Check `nvidia-smi` and CUDA_VISIBLE_DEVICES, or render on the CPU (--device=cpu).",
+        ),
+        FaultKind::IllegalAddress => {
+            ("Illegal address", "A kernel read or wrote memory that does not belong to it.", FIND_THE_ACCESS)
+        }
+        FaultKind::MisalignedAddress => (
+            "Misaligned address",
+            "A kernel read or wrote a value at an address that is no multiple of the value's size.",
+            FIND_THE_ACCESS,
+        ),
+        FaultKind::Hang => (
+            "Hang",
+            "Work on the device took far longer than it should, and was ended.",
+            "Close other programs that load the device. Under a debugger or profiler, pass \
+             --hang-timeout=off. If the same sample hangs each time, save a report and replay it.",
+        ),
+        FaultKind::OutOfMemory => (
+            "Out of memory",
+            "The device has less free memory than this render needs.",
+            "Close other programs that use the card, lower the image size, use smaller textures, or render \
+             on the CPU (--device=cpu).",
+        ),
+        FaultKind::BadPtx => (
+            "Bad kernel code",
+            "A kernel's code could not be loaded, or holds an instruction that the device cannot run.",
+            "With --kernels, read the compiler's log. Otherwise update the driver, and delete its cache of \
+             compiled kernels (~/.nv/ComputeCache).",
+        ),
+        FaultKind::BadLaunch => (
+            "Launch refused",
+            "A launch was given a pointer or size that matches no live allocation, so it was not started.",
+            "This is a bug in Candela, and no fault of the card. Please save a report and send it in.",
+        ),
+        FaultKind::WorkerCrash => (
+            "Worker ended",
+            "The process that runs the kernels ended without being asked to.",
+            "If nobody killed it, the system may have run out of memory: look in `dmesg`. If it happens \
+             again, save a report.",
+        ),
+        FaultKind::BadIndex => (
+            "Index out of bounds",
+            "Validation stopped a kernel from reading or writing past the end of a buffer.",
+            "Look at that source line. To stop there in a debugger, save a report and replay it on the CPU.",
+        ),
+        FaultKind::StackOverflow => (
+            "Traversal stack overflow",
+            "The BVH is deeper than the stack that a ray has for walking it.",
+            "Try the other builder (--bvh), and look for many triangles that lie on top of each other.",
+        ),
+        FaultKind::InvalidRay => {
+            ("Invalid ray", "A ray's origin or direction is not finite, or has no length.", TRACE_THE_PIXEL)
+        }
+        FaultKind::InvalidRadiance => (
+            "Invalid radiance",
+            "A sample came out NaN or infinite, and was left out of the image.",
+            TRACE_THE_PIXEL,
+        ),
+        FaultKind::Other => (
+            "Device failure",
+            "A call to the device failed.",
+            "Run `candela doctor`. If it finds nothing and this happens again, save a report.",
+        ),
+    };
+    Explanation { summary, meaning, advice }
+}

@@ -1,0 +1,50 @@
+//! Writes a file so that it is either whole or as it was before.
+
+use std::error::Error;
+use std::fs::{File, Permissions};
+use std::io::{self, BufWriter};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use tempfile::NamedTempFile;
+
+pub(crate) type AnyResult<T = ()> = Result<T, Box<dyn Error>>;
+
+/// Finds out now, rather than after an hour of rendering, whether `path` can be written.
+pub fn check_writable(path: &Path) -> Result<(), String> {
+    begin(path).map(drop).map_err(|error| cannot_write(path, &error))
+}
+
+pub(crate) fn write(
+    path: &Path,
+    fill: impl FnOnce(&mut BufWriter<&File>) -> AnyResult,
+) -> Result<(), String> {
+    let attempt = || -> AnyResult {
+        let temporary = begin(path)?;
+        let mut writer = BufWriter::new(temporary.as_file());
+        fill(&mut writer)?;
+        writer.into_inner().map_err(io::IntoInnerError::into_error)?.sync_all()?;
+        temporary.persist(path).map_err(|failure| failure.error)?;
+        Ok(())
+    };
+    attempt().map_err(|error| cannot_write(path, &*error))
+}
+
+fn begin(path: &Path) -> io::Result<NamedTempFile> {
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    if !folder.is_dir() {
+        return Err(io::Error::other(format!("the folder {} does not exist", folder.display())));
+    }
+    if path.exists() && !path.is_file() {
+        return Err(io::Error::other("it exists, and is not a regular file"));
+    }
+    // The mode of any new file, before the umask; a temporary file's default is private.
+    tempfile::Builder::new()
+        .prefix(".candela-")
+        .permissions(Permissions::from_mode(0o666))
+        .tempfile_in(folder)
+}
+
+fn cannot_write(path: &Path, error: &dyn Error) -> String {
+    format!("cannot write {}: {error}", path.display())
+}

@@ -1,0 +1,176 @@
+//! What the user asks for, before the scene has been read.
+
+use std::path::PathBuf;
+
+use candela_device::{
+    EnvironmentPose, MAX_BOUNCES, MAX_IMAGE_SIDE, PackOptions, PixelFilter, RenderSettings, ToneMapping, View,
+};
+use candela_scene::{Camera, Light, Projection, SunSky, UpAxis};
+use glam::DVec3;
+use serde::{Deserialize, Serialize};
+
+/// The most samples that a pixel may get. Beyond it, a single-precision sum no longer grows.
+pub const MAX_SAMPLES: u32 = 1 << 20;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Job {
+    pub scene: SceneRequest,
+    pub lighting: Lighting,
+    pub camera: CameraRequest,
+    pub size: Option<[u32; 2]>,
+    pub seed: u64,
+    pub bounces: u32,
+    pub filter: PixelFilter,
+    pub clamp: Option<f32>,
+    pub environment: EnvironmentPose,
+    pub view: View,
+    pub noise_threshold: Option<f32>,
+    pub tone: ToneMapping,
+    pub limits: Limits,
+}
+
+impl Default for Job {
+    fn default() -> Self {
+        Self {
+            scene: SceneRequest::default(),
+            lighting: Lighting::default(),
+            camera: CameraRequest::default(),
+            size: None,
+            seed: 0,
+            bounces: 8,
+            filter: PixelFilter::default(),
+            clamp: Some(10.0),
+            environment: EnvironmentPose::default(),
+            view: View::default(),
+            noise_threshold: None,
+            tone: ToneMapping::default(),
+            limits: Limits::default(),
+        }
+    }
+}
+
+impl Job {
+    pub fn settings(&self, scene: &SceneSummary, size: [u32; 2]) -> Result<RenderSettings, String> {
+        let aspect = size[0] as f32 / size[1] as f32;
+        let settings = RenderSettings {
+            seed: self.seed,
+            bounces: self.bounces,
+            filter: self.filter,
+            clamp: self.clamp,
+            environment: self.environment,
+            view: self.view,
+            noise_threshold: self.noise_threshold,
+            ..RenderSettings::new(size, self.camera.resolve(scene, self.environment.up, aspect))
+        };
+        check_settings(&settings)?;
+        Ok(settings)
+    }
+}
+
+pub(crate) fn check_settings(settings: &RenderSettings) -> Result<(), String> {
+    let [width, height] = settings.size;
+    if !settings.size.iter().all(|side| (1..=MAX_IMAGE_SIDE).contains(side)) {
+        return Err(format!("the image is {width}x{height}, but a side takes 1 to {MAX_IMAGE_SIDE} pixels"));
+    }
+    let tile = settings.film_tile();
+    let fits = |start: u32, len: u32, side: u32| len > 0 && start < side && len <= side - start;
+    if !fits(tile.x, tile.width, width) || !fits(tile.y, tile.height, height) {
+        return Err("the tile does not lie inside the image".into());
+    }
+    if settings.bounces > MAX_BOUNCES {
+        return Err(format!("{} bounces are more than the limit of {MAX_BOUNCES}", settings.bounces));
+    }
+    settings.camera.check()
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct SceneRequest {
+    /// With none, the built-in scene.
+    pub path: Option<PathBuf>,
+    pub texture_folders: Vec<PathBuf>,
+    pub pack: PackOptions,
+    pub extra_lights: Vec<Light>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Lighting {
+    /// The studio, unless the scene lights itself.
+    #[default]
+    Auto,
+    None,
+    Studio,
+    File(PathBuf),
+    Sky(SunSky),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Limits {
+    pub samples: u32,
+    pub seconds: Option<f64>,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { samples: 1024, seconds: None }
+    }
+}
+
+/// What stays known of a scene once its meshes and images have been packed and dropped.
+#[derive(Clone, Debug)]
+pub struct SceneSummary {
+    pub path: Option<PathBuf>,
+    pub bounds: (DVec3, DVec3),
+    pub cameras: Vec<Camera>,
+    pub triangles: u64,
+    pub lights_itself: bool,
+    pub warnings: Vec<String>,
+    pub missing_textures: Vec<String>,
+    pub files: Vec<PathBuf>,
+    pub load_seconds: f64,
+}
+
+/// Changes to the scene's first camera or, when it has none, to one that frames it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct CameraRequest {
+    pub eye: Option<DVec3>,
+    pub target: Option<DVec3>,
+    pub up: Option<DVec3>,
+    pub fov_degrees: Option<f32>,
+    /// With no height, the view is as tall as the perspective one is at the target.
+    pub orthographic: Option<Option<f32>>,
+    pub aperture_radius: Option<f32>,
+    pub focus_distance: Option<f32>,
+}
+
+impl CameraRequest {
+    fn resolve(&self, scene: &SceneSummary, up: UpAxis, aspect: f32) -> Camera {
+        let own = scene.cameras.first().filter(|_| self.eye.is_none() || self.target.is_none());
+        let mut camera = own.copied().unwrap_or_else(|| Camera::framing(scene.bounds, up, aspect));
+        if let Some(vertical_fov_degrees) = self.fov_degrees {
+            camera.projection = Projection::Perspective { vertical_fov_degrees };
+            if own.is_none() {
+                camera = camera.reframed(scene.bounds, aspect);
+            }
+        }
+        camera.eye = self.eye.unwrap_or(camera.eye);
+        camera.target = self.target.unwrap_or(camera.target);
+        camera.up = self.up.unwrap_or(camera.up);
+        camera.aperture_radius = self.aperture_radius.unwrap_or(camera.aperture_radius);
+        camera.focus_distance = self.focus_distance.or(camera.focus_distance);
+        if let Some(height) = self.orthographic {
+            let height = height.unwrap_or_else(|| view_height_at_target(&camera));
+            camera.projection = Projection::Orthographic { height };
+        }
+        camera
+    }
+}
+
+fn view_height_at_target(camera: &Camera) -> f32 {
+    match camera.projection {
+        Projection::Orthographic { height } => height,
+        Projection::Perspective { vertical_fov_degrees } => {
+            2.0 * camera.eye.distance(camera.target) as f32 * (vertical_fov_degrees.to_radians() / 2.0).tan()
+        }
+    }
+}

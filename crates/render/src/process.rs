@@ -1,0 +1,128 @@
+//! The parent's handle on a worker process.
+
+use std::io::{self, BufReader};
+use std::os::fd::{AsFd, OwnedFd};
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::path::Path;
+use std::process::{Child, Command, ExitStatus};
+use std::sync::mpsc::{self, Receiver, Sender, TryRecvError};
+use std::time::{Duration, Instant};
+
+use candela_device::{DeviceError, FaultKind, KernelLaunch};
+use nix::sys::signal::Signal;
+
+use crate::protocol::{self, Assignment, Order, Report, WORKER_ARGUMENT};
+
+/// A process that held a card can take seconds to go, and recovery does not wait for that.
+const EXIT_STATUS_WAIT: Duration = Duration::from_millis(200);
+const QUIT_WAIT: Duration = Duration::from_secs(3);
+const LAST_EXITS_WAIT: Duration = Duration::from_secs(20);
+
+/// The thread that starts a worker must outlive it, since Linux ends the worker with that thread.
+pub(crate) struct WorkerProcess {
+    child: Child,
+    orders: Sender<Order>,
+}
+
+/// This very program, even if its file has been replaced since it started.
+pub(crate) fn this_program() -> Command {
+    let mut command = Command::new("/proc/self/exe");
+    command.arg0(std::env::args_os().next().unwrap_or_default());
+    command
+}
+
+impl WorkerProcess {
+    /// `listen` gets each report, and then none when the worker has gone.
+    pub fn start(
+        assignment: &Assignment,
+        kernels: Option<&Path>,
+        listen: impl Fn(Option<Report>) + Send + 'static,
+    ) -> io::Result<Self> {
+        let (socket, theirs) = UnixStream::pair()?;
+        protocol::send(&socket, assignment)?;
+        let mut reader = BufReader::new(socket.try_clone()?);
+        let child = this_program()
+            .arg(WORKER_ARGUMENT)
+            .args(kernels)
+            .stdin(OwnedFd::from(theirs))
+            // A kernel's printf must not spoil the JSON on standard output.
+            .stdout(io::stderr().as_fd().try_clone_to_owned()?)
+            // The terminal's Ctrl-C is for the parent, which then still needs the worker's samples.
+            .process_group(0)
+            .spawn()?;
+        std::thread::spawn(move || {
+            while let Some(report) = protocol::receive(&mut reader) {
+                listen(Some(report));
+            }
+            listen(None);
+        });
+        // A stopped worker reads nothing, and must not block whoever gives it orders.
+        let (orders, queue) = mpsc::channel();
+        std::thread::spawn(move || queue.iter().try_for_each(|order| protocol::send(&socket, &order)));
+        Ok(Self { child, orders })
+    }
+
+    pub fn id(&self) -> u32 {
+        self.child.id()
+    }
+
+    pub fn send(&self, order: Order) {
+        self.orders.send(order).ok();
+    }
+
+    /// Gives a healthy worker the chance to exit properly, as profilers and sanitizers need it to.
+    pub fn ask_to_quit(&mut self) {
+        self.send(Order::Quit);
+        let asked = Instant::now();
+        while matches!(self.child.try_wait(), Ok(None)) && asked.elapsed() < QUIT_WAIT {
+            std::thread::sleep(Duration::from_millis(2));
+        }
+    }
+}
+
+/// Waits for ended workers in the background, and for all of them when it is dropped.
+#[derive(Default)]
+pub(crate) struct Reaper(Vec<Receiver<ExitStatus>>);
+
+impl Reaper {
+    pub fn end(&mut self, WorkerProcess { mut child, .. }: WorkerProcess) {
+        self.0.retain(|exit| exit.try_recv() == Err(TryRecvError::Empty));
+        child.kill().ok();
+        let (sender, exit) = mpsc::channel();
+        std::thread::spawn(move || child.wait().map(|status| sender.send(status)));
+        self.0.push(exit);
+    }
+
+    /// Says how the worker last passed to `end` had died by itself, inside `launch` if there is one.
+    pub fn cause_of_death(&self, launch: Option<KernelLaunch>) -> DeviceError {
+        let status = self.0.last().and_then(|exit| exit.recv_timeout(EXIT_STATUS_WAIT).ok());
+        death_by(status, launch)
+    }
+}
+
+impl Drop for Reaper {
+    fn drop(&mut self) {
+        let deadline = Instant::now() + LAST_EXITS_WAIT;
+        for exit in &self.0 {
+            exit.recv_timeout(deadline.saturating_duration_since(Instant::now())).ok();
+        }
+    }
+}
+
+pub(crate) fn death_by(status: Option<ExitStatus>, launch: Option<KernelLaunch>) -> DeviceError {
+    let signal = status.and_then(|status| Signal::try_from(status.signal()?).ok());
+    let kind = match signal.filter(|_| launch.is_some()) {
+        Some(Signal::SIGSEGV) => FaultKind::IllegalAddress,
+        Some(Signal::SIGBUS) => FaultKind::MisalignedAddress,
+        Some(Signal::SIGILL) => FaultKind::BadPtx,
+        _ => FaultKind::WorkerCrash,
+    };
+    let message = match (signal, status) {
+        (Some(signal), _) => format!("the worker process was ended by {signal}"),
+        (None, Some(status)) => format!("the worker process ended with {status}"),
+        (None, None) => "the worker process ended".into(),
+    };
+    let name = signal.map(Signal::as_str).unwrap_or_default().into();
+    DeviceError { kind, code: signal.map_or(0, |signal| signal as i32), name, message, launch }
+}

@@ -1,0 +1,170 @@
+//! The messages between a parent and its worker: MessagePack over a socket. Bulk data goes in shared memory.
+
+use std::io::{self, BufReader, Write};
+use std::os::unix::net::UnixStream;
+
+use candela_device::{
+    BvhHandle, BvhStats, DeviceError, DeviceInfo, EnvironmentHandle, Exception, Injection, MemoryUse,
+    OutputTarget, PixelTrace, RenderSettings, SceneHandle, SharedMemoryHandle, ToneMapping,
+};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::doctor::Check;
+use crate::scheduler::Cursor;
+use crate::{DeviceChoice, Frame, InjectionPlan, Launch, Limits};
+
+/// The hidden subcommand. A folder of kernels may follow it.
+pub(crate) const WORKER_ARGUMENT: &str = "__worker";
+
+/// The first message to a worker.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) enum Assignment {
+    Render(WorkerConfig),
+    /// Runs the doctor's checks of the devices, and ends.
+    Examine,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct WorkerConfig {
+    pub device: DeviceChoice,
+    pub validate: bool,
+    pub attended: bool,
+    pub breadcrumb: SharedMemoryHandle,
+    /// How often to halve the paths in flight.
+    pub shrinks: u32,
+    pub log_level: log::LevelFilter,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) enum Order {
+    /// Answered with `Report::Mapped`, until when the parent keeps the memory alive.
+    Map(Shared),
+    /// Ends the film, since another scene is coming.
+    Clear,
+    BuildBvh,
+    Render(Box<FilmOrder>),
+    Limits(Limits),
+    Paused(bool),
+    Tone(ToneMapping),
+    Output {
+        target: OutputTarget,
+        held_slots: Vec<usize>,
+    },
+    ReleaseSlot {
+        target: u64,
+        slot: usize,
+    },
+    /// Answered with `Report::SnapshotIsCurrent`.
+    Snapshot,
+    TracePixel {
+        pixel: [u32; 2],
+        sample: u32,
+    },
+    Inject(InjectionPlan),
+    LogLevel(log::LevelFilter),
+    Quit,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) enum Shared {
+    Scene(SceneHandle),
+    Bvh(BvhHandle),
+    Environment(Option<EnvironmentHandle>),
+    /// Takes one snapshot, and is then the parent's again.
+    SnapshotBuffer(SharedMemoryHandle),
+    /// What the next `Order::Render` goes on from.
+    Accumulation(SharedMemoryHandle),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct FilmOrder {
+    pub generation: u64,
+    pub settings: RenderSettings,
+    /// Where the film starts, and which film it is.
+    pub tally: Tally,
+    /// The launch that ended the worker before this one.
+    pub suspect: Option<Launch>,
+    /// The film's clock has been running since the worker started.
+    pub recovering: bool,
+}
+
+/// What has gone into a film.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Tally {
+    /// Counts the restarts of the film, so that news of an older one is recognised.
+    pub film: u64,
+    pub cursor: Cursor,
+    pub seconds: f64,
+    pub paths: u64,
+    pub rays: u64,
+    /// Every pixel is below the noise threshold.
+    pub clean: bool,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) enum Report {
+    Opened {
+        info: DeviceInfo,
+        why_not_cuda: Option<DeviceError>,
+    },
+    Mapped,
+    Memory(MemoryUse),
+    /// The worker has hung if it says neither this again nor `Idle` in time.
+    Busy {
+        task: Task,
+        patience_seconds: f64,
+    },
+    /// Names the film if it has reached its limits, and the parent has its last snapshot.
+    Idle {
+        finished_film: Option<u64>,
+    },
+    BvhBuilt(BvhStats),
+    Progress(Tally),
+    Snapshot {
+        tally: Tally,
+        buffer: SharedMemoryHandle,
+    },
+    SnapshotIsCurrent,
+    Frame(Frame),
+    Output {
+        target: u64,
+        opened: Result<(), String>,
+    },
+    Exceptions(Vec<Exception>),
+    PixelTraced(Result<PixelTrace, String>),
+    Kernels {
+        loaded: bool,
+        log: String,
+    },
+    Check(Check),
+    Log {
+        level: log::Level,
+        text: String,
+    },
+    /// The worker's last word.
+    Failed(DeviceError),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Task {
+    #[default]
+    Other,
+    BuildBvh,
+    Launch {
+        launch: Launch,
+        injected: Option<Injection>,
+    },
+}
+
+/// How long anything but a launch may take: the driver's first compile is the slowest.
+pub(crate) const SETUP_PATIENCE_SECONDS: f64 = 180.0;
+
+pub(crate) fn send(mut socket: &UnixStream, message: &impl Serialize) -> io::Result<()> {
+    socket.write_all(&rmp_serde::to_vec_named(message).map_err(io::Error::other)?)
+}
+
+/// None once the other side has gone.
+pub(crate) fn receive<T: DeserializeOwned>(socket: &mut BufReader<UnixStream>) -> Option<T> {
+    rmp_serde::from_read(socket).ok()
+}

@@ -1,0 +1,170 @@
+//! Runs a report's launch again, with no worker: debuggers and sanitizers see it in the process they start.
+//!
+//! With no debugger to catch a crash or end a hang, the program runs a copy of itself and watches that.
+
+use std::os::unix::process::ExitStatusExt;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+use std::{env, fs, io};
+
+use candela_device::{
+    Breadcrumb, Device, DeviceError, DeviceInfo, DeviceOptions, Effort, FaultKind, PackedBvh,
+    PackedEnvironment, PackedScene, RenderSettings, Tracer,
+};
+use candela_scene::Progress;
+use nix::sys::signal::Signal;
+
+use super::read::ReportFile;
+use crate::process::{death_by, this_program};
+use crate::worker::open_device;
+use crate::{DeviceChoice, Fault, HangTimeout, Launch, Lighting, Work, loading};
+
+/// Set in the watched copy.
+const BREADCRUMB_VARIABLE: &str = "CANDELA_REPLAY_BREADCRUMB";
+const POLL_INTERVAL: Duration = Duration::from_millis(20);
+const LEAST_PATIENCE_SECONDS: f64 = 5.0;
+/// Slower than validation on one core, since the launch may have been sized for a card.
+const SLOWEST_PATHS_PER_SECOND: f64 = 50_000.0;
+
+#[derive(Clone, Debug)]
+pub struct ReplayOptions {
+    pub report: PathBuf,
+    pub device: DeviceChoice,
+    pub validate: bool,
+    /// Where the scene is on this machine.
+    pub scene: Option<PathBuf>,
+    pub lighting: Option<Lighting>,
+    /// Leaves out a fault that the report says was injected.
+    pub without_injection: bool,
+    pub in_process: bool,
+    pub hang_timeout: HangTimeout,
+}
+
+#[derive(Debug)]
+pub enum Replayed {
+    Ran {
+        device: Option<DeviceInfo>,
+        launch: Launch,
+        faults: Vec<Fault>,
+    },
+    /// The watched copy has said how it went, and exited with this status.
+    Told(u8),
+}
+
+/// An error is bad input, never a fault of the device.
+pub fn replay(options: &ReplayOptions) -> Result<Replayed, String> {
+    let about_report = |cause: String| format!("cannot replay {}: {cause}", options.report.display());
+    let mut report = ReportFile::open(&options.report).map_err(about_report)?;
+    let no_work = || about_report("its fault came before anything was rendered".into());
+    let tile = report.manifest.work.as_ref().ok_or_else(no_work)?.settings.film_tile();
+    let launch =
+        report.manifest.fault.launch.clone().unwrap_or(Launch { samples: 0..1, rows: 0..tile.height });
+    let folder = tempfile::tempdir().map_err(|error| about_report(error.to_string()))?;
+
+    let breadcrumb = env::var(BREADCRUMB_VARIABLE).ok().and_then(|handle| serde_json::from_str(&handle).ok());
+    if breadcrumb.is_some() {
+        nix::sys::prctl::set_pdeathsig(Signal::SIGKILL).ok();
+    } else if !options.in_process && !is_being_debugged() {
+        let patience_seconds = match options.hang_timeout {
+            HangTimeout::Auto => LEAST_PATIENCE_SECONDS + launch.paths(tile.width) / SLOWEST_PATHS_PER_SECOND,
+            HangTimeout::Seconds(seconds) => seconds,
+            HangTimeout::Off => f64::INFINITY,
+        };
+        return watch_copy(launch, folder.path(), patience_seconds).map_err(|e| about_report(e.to_string()));
+    }
+
+    report.unpack_into(folder.path()).map_err(about_report)?;
+    let mut work = report.manifest.work.take().ok_or_else(no_work)?;
+    work.scene.path = options.scene.clone().or(work.scene.path);
+    work.lighting = options.lighting.clone().unwrap_or(work.lighting);
+    let (scene, environment) = load(&work).map_err(|cause| match report.manifest.holds_scene {
+        true => about_report(cause),
+        false => {
+            about_report(format!("{cause}; the report holds no scene, so name it with --scene and --env"))
+        }
+    })?;
+
+    let validate = options.validate || work.validate;
+    let injected = report.manifest.fault.injected.filter(|_| !options.without_injection);
+    let mut device = None;
+    let mut run = || {
+        let (opened, _) = open_device(options.device, |id| {
+            let breadcrumb = breadcrumb.and_then(|handle| Breadcrumb::open(handle).ok());
+            Device::open(DeviceOptions { id, validate, breadcrumb })
+        })?;
+        device = Some(opened.info().clone());
+        let mut tracer = prepare(opened, &work, &scene, environment.as_ref())?;
+        injected.into_iter().for_each(|injection| tracer.inject(injection));
+        tracer.launch(launch.samples.clone(), launch.rows.clone())
+    };
+    let faults = match run() {
+        Ok(report) => report.exceptions.into_iter().map(Fault::from).collect(),
+        Err(error) => vec![Fault::from(error)],
+    };
+    let placed = |fault| Fault { launch: Some(launch.clone()), device: device.clone(), injected, ..fault };
+    Ok(Replayed::Ran { faults: faults.into_iter().map(placed).collect(), device, launch })
+}
+
+fn load(work: &Work) -> Result<(PackedScene, Option<PackedEnvironment>), String> {
+    let (scene, summary) = loading::load_scene(&work.scene, &Progress::default())?;
+    let is_unlit = work.lighting == Lighting::Auto && summary.lights_itself;
+    Ok((scene, loading::load_lighting(if is_unlit { &Lighting::None } else { &work.lighting })?))
+}
+
+fn prepare(
+    device: Device,
+    work: &Work,
+    scene: &PackedScene,
+    environment: Option<&PackedEnvironment>,
+) -> candela_device::Result<Tracer> {
+    let builds_on_device = work.fast_bvh && device.cuda().is_some() && scene.suits_fast_builder();
+    let mut tracer = Tracer::new(device);
+    tracer.set_scene(scene)?;
+    if builds_on_device {
+        tracer.build_bvh()?;
+    } else {
+        let effort = if work.fast_bvh { Effort::Quick } else { Effort::Quality };
+        tracer.set_bvh(&PackedBvh::build(scene, effort, &Progress::default())?)?;
+    }
+    tracer.set_environment(environment)?;
+    // Which pixels had retired is not on record, so all are sampled.
+    tracer.start(&RenderSettings { noise_threshold: None, ..work.settings.clone() })?;
+    Ok(tracer)
+}
+
+fn is_being_debugged() -> bool {
+    let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
+    status.lines().any(|line| line.strip_prefix("TracerPid:").is_some_and(|process| process.trim() != "0"))
+}
+
+fn watch_copy(launch: Launch, scratch: &Path, patience_seconds: f64) -> io::Result<Replayed> {
+    let breadcrumb = Breadcrumb::create()?;
+    let mut copy = this_program()
+        .args(env::args_os().skip(1))
+        .env(BREADCRUMB_VARIABLE, serde_json::to_string(&breadcrumb.handle())?)
+        // What a crashed copy has unpacked goes away with this folder.
+        .env("TMPDIR", scratch)
+        .spawn()?;
+    let mut seconds_in_kernels = 0.0;
+    let error = loop {
+        match copy.try_wait()? {
+            Some(status) if status.signal().is_some() => break death_by(Some(status), breadcrumb.read()),
+            Some(status) => return Ok(Replayed::Told(status.code().unwrap_or_default() as u8)),
+            None if seconds_in_kernels > patience_seconds => {
+                let error =
+                    DeviceError::new(FaultKind::Hang, format!("no answer in {patience_seconds:.1} s"));
+                let launch = breadcrumb.read();
+                copy.kill()?;
+                copy.wait()?;
+                break DeviceError { launch, ..error };
+            }
+            None => std::thread::sleep(POLL_INTERVAL),
+        }
+        seconds_in_kernels += breadcrumb.read().map_or(0.0, |_| POLL_INTERVAL.as_secs_f64());
+    };
+    Ok(Replayed::Ran {
+        device: None,
+        faults: vec![Fault { launch: Some(launch.clone()), ..error.into() }],
+        launch,
+    })
+}

@@ -1,0 +1,118 @@
+//! What goes into a session and what comes out.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Instant;
+
+use candela_device::{BvhStats, DeviceInfo, Injection, MemoryUse, OutputTarget, PixelTrace, ToneMapping};
+use serde::{Deserialize, Serialize};
+
+use crate::{BvhPolicy, DeviceChoice, Fault, Lighting, Limits, SceneRequest, SceneSummary};
+
+/// Only a new scene or new lighting restarts the film; a scene or lighting that fails leaves the old one.
+#[derive(Clone, Debug)]
+pub enum Command {
+    OpenScene(SceneRequest),
+    SetLighting(Lighting),
+    CancelLoading,
+    SetToneMapping(ToneMapping),
+    SetLimits(Limits),
+    SetPaused(bool),
+    SetOutput(OutputTarget),
+    ReleaseSlot { target: u64, slot: usize },
+    SetDevice(DeviceChoice),
+    SetValidate(bool),
+    SetBvhPolicy(BvhPolicy),
+    Retry,
+    TracePixel { pixel: [u32; 2], sample: u32 },
+    Inject(Injection),
+    SaveImage(PathBuf),
+    SaveReport { path: PathBuf, fault: Arc<Fault>, with_scene: bool },
+}
+
+#[derive(Clone, Debug)]
+pub enum Event {
+    /// Nothing renders until the next call of `Session::render`.
+    SceneOpened(Arc<SceneSummary>),
+    LightingChanged(Lighting),
+    LoadFailed(String),
+    LoadCancelled,
+    /// Sent for each new worker.
+    DeviceOpened(DeviceInfo),
+    Frame(Frame),
+    /// With this or `OutputFailed`, the worker has let go of all older targets.
+    OutputOpened {
+        target: u64,
+    },
+    OutputFailed {
+        target: u64,
+        reason: String,
+    },
+    Fault(Arc<Fault>),
+    /// From the detection of a fault to the first new samples.
+    Recovered {
+        seconds: f64,
+    },
+    Finished,
+    /// A fault repeats, and nothing more is tried until the user decides.
+    Stopped,
+    PixelTraced(Result<PixelTrace, String>),
+    Saved(Result<PathBuf, String>),
+    Kernels {
+        loaded: bool,
+        log: String,
+    },
+    Notice(String),
+}
+
+/// A picture in a slot of the output target. The slot is the window's until it is released.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Frame {
+    pub target: u64,
+    pub slot: usize,
+    /// Smaller than the settings' size for a preview.
+    pub size: [u32; 2],
+    pub generation: u64,
+    pub samples: u32,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Status {
+    pub activity: Activity,
+    pub loading: Option<Loading>,
+    /// What every pixel has had, unless it was clean sooner.
+    pub samples: u32,
+    pub fraction_done: f32,
+    pub render_seconds: f64,
+    pub seconds_left: Option<f64>,
+    pub paths: u64,
+    pub rays: u64,
+    pub paths_per_second: f64,
+    pub rays_per_second: f64,
+    pub memory: MemoryUse,
+    pub device: Option<DeviceInfo>,
+    pub bvh: Option<BvhStats>,
+    pub validate: bool,
+    pub worker_process: Option<u32>,
+    /// When every pixel first had a sample.
+    pub first_frame_at: Option<Instant>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Activity {
+    /// For a scene, for settings or for the worker.
+    #[default]
+    Waiting,
+    Rendering,
+    Paused,
+    Finished,
+    Recovering,
+    Stopped,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Loading {
+    pub stage: String,
+    pub fraction: Option<f32>,
+}

@@ -1,0 +1,345 @@
+//! The session's thread: its state, its loop, and the user's commands.
+
+use std::collections::VecDeque;
+use std::path::PathBuf;
+use std::sync::mpsc::{Receiver, Sender};
+use std::sync::{Arc, PoisonError};
+use std::thread::JoinHandle;
+use std::time::Instant;
+
+use candela_device::{DeviceId, OutputTarget, RenderSettings, ToneMapping};
+
+use super::accumulation::Accumulation;
+use super::builders::Circumstances;
+use super::recovery::Recovery;
+use super::stage::Stage;
+use super::supervision::{WATCHDOG_TICK, Worker};
+use super::{Activity, Command, Event, Input, Outlet, Published, Status};
+use crate::job::check_settings;
+use crate::process::Reaper;
+use crate::protocol::Order;
+use crate::{DeviceChoice, InjectionPlan, Limits, SessionOptions, image_file, report};
+
+pub(super) struct Coordinator {
+    pub options: SessionOptions,
+    pub inputs: Sender<Input>,
+    /// Go out after the status that they belong to.
+    pub events: Vec<Event>,
+    pub stage: Stage,
+    pub film: Option<Accumulation>,
+    /// None once a fault has stopped the session.
+    pub worker: Option<Worker>,
+    pub reaper: Reaper,
+    pub recovery: Recovery,
+    /// What `options.device` has come to.
+    pub device: DeviceChoice,
+    pub limits: Limits,
+    pub paused: bool,
+    pub tone: ToneMapping,
+    pub output: Option<OutputTarget>,
+    /// Of `output`: announced to the window, and not yet released.
+    pub held_slots: Vec<usize>,
+    /// Frames of earlier generations show another scene.
+    pub first_generation: Option<u64>,
+    /// One for each snapshot that has been asked for.
+    pub after_snapshot: VecDeque<Deferred>,
+    pub awaited_traces: u32,
+    pub kernels_loaded: bool,
+    pub first_frame_at: Option<Instant>,
+    savers: Vec<JoinHandle<()>>,
+}
+
+pub(super) enum Deferred {
+    SaveImage(PathBuf),
+    ReplaceWorker,
+}
+
+impl Coordinator {
+    pub fn new(options: SessionOptions, inputs: Sender<Input>) -> Self {
+        Self {
+            device: options.device,
+            options,
+            stage: Stage::new(inputs.clone()),
+            inputs,
+            events: Vec::new(),
+            film: None,
+            worker: None,
+            reaper: Reaper::default(),
+            recovery: Recovery::default(),
+            limits: Limits::default(),
+            paused: false,
+            tone: ToneMapping::default(),
+            output: None,
+            held_slots: Vec::new(),
+            first_generation: None,
+            after_snapshot: VecDeque::new(),
+            awaited_traces: 0,
+            kernels_loaded: false,
+            first_frame_at: None,
+            savers: Vec::new(),
+        }
+    }
+
+    pub fn run(mut self, queue: &Receiver<Input>, outlet: &Outlet) {
+        self.replace_worker();
+        loop {
+            self.publish(outlet);
+            let waiting_since = Instant::now();
+            let is_watching = self.worker.as_ref().is_some_and(Worker::is_busy);
+            let input = if is_watching { queue.recv_timeout(WATCHDOG_TICK).ok() } else { queue.recv().ok() };
+            self.check_for_hang(waiting_since.elapsed());
+            match input {
+                Some(Input::End) => break,
+                Some(input) => self.take(input),
+                None => {}
+            }
+            self.advance_stage();
+            self.brief_worker();
+        }
+        self.finish(queue);
+    }
+
+    fn finish(mut self, queue: &Receiver<Input>) {
+        // An image that the user has asked for is worth the wait for one launch.
+        while !self.after_snapshot.is_empty() {
+            match queue.recv_timeout(WATCHDOG_TICK) {
+                Ok(input) => self.take(input),
+                Err(_) => self.check_for_hang(WATCHDOG_TICK),
+            }
+        }
+        if let Some(mut worker) = self.worker.take() {
+            if self.film.as_ref().is_some_and(|film| film.finished) {
+                worker.process.ask_to_quit();
+            }
+            self.reaper.end(worker.process);
+        }
+        self.savers.into_iter().for_each(|saver| drop(saver.join()));
+    }
+
+    fn take(&mut self, input: Input) {
+        match input {
+            Input::Command(command) => self.obey(command),
+            Input::Render { generation, settings } => self.render(generation, settings),
+            Input::Worker { serial, report } => self.hear(serial, report),
+            Input::Loaded { task, result } => match self.stage.accept(task, result) {
+                Ok(Some(lighting)) => {
+                    self.events.push(Event::LightingChanged(lighting));
+                    self.restart_film();
+                }
+                Ok(None) => {}
+                Err(error) => self.events.push(Event::LoadFailed(error)),
+            },
+            Input::Saved(result) => self.events.push(Event::Saved(result)),
+            Input::End => {}
+        }
+    }
+
+    fn obey(&mut self, command: Command) {
+        match command {
+            Command::OpenScene(request) => self.stage.open_scene(request),
+            Command::SetLighting(lighting) => self.stage.set_lighting(lighting),
+            Command::CancelLoading => self.events.extend(self.stage.cancel().then_some(Event::LoadCancelled)),
+            Command::SetToneMapping(tone) => {
+                self.tone = tone;
+                self.order(Order::Tone(tone));
+            }
+            Command::SetLimits(limits) => {
+                self.limits = limits;
+                self.order(Order::Limits(limits));
+            }
+            Command::SetPaused(paused) => {
+                self.paused = paused;
+                self.order(Order::Paused(paused));
+            }
+            Command::SetOutput(target) => {
+                (self.output, self.held_slots) = (Some(target.clone()), Vec::new());
+                self.order(Order::Output { target, held_slots: Vec::new() });
+            }
+            Command::ReleaseSlot { target, slot } => self.release_slot(target, slot),
+            Command::SetDevice(device) => {
+                (self.options.device, self.device) = (device, device);
+                self.retry();
+            }
+            Command::SetValidate(validate) => {
+                self.options.validate = validate;
+                self.retry();
+            }
+            Command::SetBvhPolicy(policy) => self.options.bvh = policy,
+            Command::Retry if self.worker.is_none() => self.retry(),
+            Command::Retry => {}
+            Command::TracePixel { pixel, sample } => self.trace_pixel(pixel, sample),
+            Command::Inject(kind) => {
+                let plan = InjectionPlan { kind, at_sample: 0, count: Some(1) };
+                self.options.inject = Some(plan);
+                self.order(Order::Inject(plan));
+            }
+            Command::SaveImage(path) => self.defer(Deferred::SaveImage(path)),
+            Command::SaveReport { path, fault, with_scene } => {
+                self.save(path, move |path| report::save(path, &fault, with_scene));
+            }
+        }
+    }
+
+    pub fn order(&mut self, order: Order) {
+        if let Some(worker) = &mut self.worker {
+            worker.send(order);
+        }
+    }
+
+    pub fn release_slot(&mut self, target: u64, slot: usize) {
+        if self.output.as_ref().is_some_and(|output| output.id == target) {
+            self.held_slots.retain(|&held| held != slot);
+            self.order(Order::ReleaseSlot { target, slot });
+        }
+    }
+
+    fn render(&mut self, generation: u64, settings: RenderSettings) {
+        if let Err(error) = check_settings(&settings) {
+            return self.events.push(Event::Notice(error));
+        }
+        self.first_generation.get_or_insert(generation);
+        self.film = Some(Accumulation::new(generation, settings));
+        self.recovery.forgive();
+    }
+
+    pub fn restart_film(&mut self) {
+        if let Some(film) = self.film.take() {
+            self.render(film.generation, film.settings);
+        }
+    }
+
+    fn retry(&mut self) {
+        self.recovery = Recovery::default();
+        self.defer(Deferred::ReplaceWorker);
+    }
+
+    fn trace_pixel(&mut self, pixel: [u32; 2], sample: u32) {
+        let refusal =
+            match self.film.as_ref().filter(|_| self.worker_has_film()).map(|film| film.settings.size) {
+                None => "nothing is being rendered".into(),
+                Some([width, height]) if pixel[0] >= width || pixel[1] >= height => {
+                    format!("pixel {},{} lies outside the {width}x{height} image", pixel[0], pixel[1])
+                }
+                Some(_) => {
+                    self.awaited_traces += 1;
+                    return self.order(Order::TracePixel { pixel, sample });
+                }
+            };
+        self.events.push(Event::PixelTraced(Err(refusal)));
+    }
+
+    fn worker_has_film(&self) -> bool {
+        self.worker
+            .as_ref()
+            .zip(self.film.as_ref())
+            .is_some_and(|(worker, film)| worker.given.film == film.tally.film)
+    }
+
+    /// Does it once the worker has handed over the samples that it has.
+    fn defer(&mut self, deferred: Deferred) {
+        if self.worker_has_film() {
+            self.after_snapshot.push_back(deferred);
+            self.order(Order::Snapshot);
+        } else {
+            self.carry_out(deferred);
+        }
+    }
+
+    pub fn carry_out(&mut self, deferred: Deferred) {
+        match deferred {
+            Deferred::ReplaceWorker => {
+                self.film.iter_mut().for_each(|film| film.clock = None);
+                self.replace_worker();
+            }
+            Deferred::SaveImage(path) => self.save_image(path),
+        }
+    }
+
+    pub fn save_image(&mut self, path: PathBuf) {
+        let tone = self.tone;
+        let film = self.film.as_ref().and_then(|film| Some((film.layout(), film.snapshot.as_ref()?)));
+        let film = film.map(|(layout, snapshot)| (layout, Arc::clone(&snapshot.memory)));
+        self.save(path, move |path| {
+            let nothing = || format!("{} was not written: there are no samples yet", path.display());
+            let (layout, memory) = film.ok_or_else(nothing)?;
+            image_file::save(path, &layout, &memory.bytes()[..layout.bytes()], &tone)
+        });
+    }
+
+    fn save(&mut self, path: PathBuf, write: impl FnOnce(&PathBuf) -> Result<(), String> + Send + 'static) {
+        let inputs = self.inputs.clone();
+        self.savers.retain(|saver| !saver.is_finished());
+        self.savers
+            .push(std::thread::spawn(move || drop(inputs.send(Input::Saved(write(&path).map(|()| path))))));
+    }
+
+    fn advance_stage(&mut self) {
+        let on_card = match &self.worker {
+            Some(worker) if self.device != DeviceChoice::Cpu => {
+                worker.info.as_ref().map(|i| i.id != DeviceId::Cpu)
+            }
+            _ => Some(false),
+        };
+        let SessionOptions { bvh: policy, attended, expected_pixels: pixels, .. } = self.options;
+        let circumstances = Circumstances { policy, attended, pixels, samples: self.limits.samples, on_card };
+        let had_scene = self.stage.scene.is_some();
+        let Some(summary) = self.stage.advance(circumstances) else { return };
+        log::info!("opened a scene of {} triangles in {:.3} s", summary.triangles, summary.load_seconds);
+        (self.film, self.first_generation) = (None, None);
+        self.order(Order::Clear);
+        self.events.push(Event::SceneOpened(summary));
+        if had_scene && self.worker.is_none() {
+            self.retry();
+        }
+    }
+
+    fn publish(&mut self, outlet: &Outlet) {
+        let new = Published { status: self.status(), loading: self.stage.progress().cloned() };
+        let headline = |p: &Published| {
+            (p.status.activity, p.status.memory.used_bytes, p.status.worker_process, p.loading.is_some())
+        };
+        let mut published = outlet.published.lock().unwrap_or_else(PoisonError::into_inner);
+        let has_news = !self.events.is_empty()
+            || headline(&new) != headline(&published)
+            || new.status.bvh != published.status.bvh;
+        *published = new;
+        drop(published);
+        self.events.drain(..).for_each(|event| drop(outlet.events.send(event)));
+        if has_news {
+            (outlet.wake)();
+        }
+    }
+
+    fn status(&self) -> Status {
+        let (worker, film) = (self.worker.as_ref(), self.film.as_ref());
+        let activity = match film {
+            _ if worker.is_none() => Activity::Stopped,
+            _ if self.recovery.detected_at.is_some() => Activity::Recovering,
+            Some(film) if film.finished => Activity::Finished,
+            _ if !self.worker_has_film() => Activity::Waiting,
+            _ if self.paused => Activity::Paused,
+            _ => Activity::Rendering,
+        };
+        let tally = film.map(|film| film.tally).unwrap_or_default();
+        let done = film.map_or(0.0, |film| film.fraction_done(self.limits));
+        let per_second = |count: u64| if tally.seconds > 0.0 { count as f64 / tally.seconds } else { 0.0 };
+        Status {
+            activity,
+            loading: None,
+            samples: tally.cursor.samples,
+            fraction_done: done as f32,
+            render_seconds: tally.seconds,
+            seconds_left: (done > 0.0).then(|| tally.seconds * (1.0 - done) / done),
+            paths: tally.paths,
+            rays: tally.rays,
+            paths_per_second: per_second(tally.paths),
+            rays_per_second: per_second(tally.rays),
+            memory: worker.and_then(|worker| worker.memory).unwrap_or_default(),
+            device: worker.and_then(|worker| worker.info.clone()),
+            bvh: self.stage.scene.as_ref().and_then(|scene| scene.tree.as_ref()?.stats.clone()),
+            validate: self.options.validate,
+            worker_process: worker.map(|worker| worker.process.id()),
+            first_frame_at: self.first_frame_at,
+        }
+    }
+}

@@ -1,0 +1,148 @@
+//! What the parent makes of its worker's reports.
+
+use std::time::Instant;
+
+use candela_device::{DeviceError, DeviceInfo, SharedMemoryHandle};
+
+use super::accumulation::Snapshot;
+use super::coordinator::Coordinator;
+use super::{Event, Frame};
+use crate::protocol::{Report, Tally, Task};
+use crate::{DeviceChoice, HangTimeout, InjectionPlan};
+
+impl Coordinator {
+    pub fn hear(&mut self, serial: u64, report: Option<Report>) {
+        let Some(worker) = self.worker.as_mut().filter(|worker| worker.serial == serial) else { return };
+        let Some(report) = report else { return self.recover(None) };
+        match report {
+            Report::Opened { info, why_not_cuda } => {
+                worker.info = Some(info.clone());
+                self.opened(info, why_not_cuda);
+            }
+            Report::Mapped => worker.has_mapped(),
+            Report::Memory(memory) => {
+                worker.memory = Some(memory);
+                worker.memory_at_start.get_or_insert(memory);
+            }
+            Report::Busy { task, patience_seconds } => self.busy(task, patience_seconds),
+            Report::Idle { finished_film } => {
+                worker.expect(Task::Other, None);
+                self.idle(finished_film);
+            }
+            Report::BvhBuilt(stats) => {
+                let tree = self.stage.scene.as_mut().and_then(|scene| scene.tree.as_mut());
+                tree.filter(|tree| tree.packed.is_none())
+                    .into_iter()
+                    .for_each(|t| t.stats = Some(stats.clone()));
+            }
+            Report::Progress(tally) => self.progress(tally),
+            Report::Snapshot { tally, buffer } => self.snapshot(tally, buffer),
+            Report::SnapshotIsCurrent => {
+                if let Some(deferred) = self.after_snapshot.pop_front() {
+                    self.carry_out(deferred);
+                }
+            }
+            Report::Frame(frame) => self.frame(frame),
+            Report::Output { target, opened: Ok(()) } => self.events.push(Event::OutputOpened { target }),
+            Report::Output { target, opened: Err(reason) } => {
+                self.output.take_if(|output| output.id == target);
+                self.events.push(Event::OutputFailed { target, reason });
+            }
+            Report::Exceptions(exceptions) => self.list_exceptions(exceptions),
+            Report::PixelTraced(trace) => {
+                self.awaited_traces = self.awaited_traces.saturating_sub(1);
+                self.events.push(Event::PixelTraced(trace));
+            }
+            Report::Kernels { loaded, log } => {
+                let is_reload = std::mem::replace(&mut worker.has_compiled_kernels, true);
+                // Samples from different kernels must not meet in one film.
+                if if is_reload { loaded } else { loaded != self.kernels_loaded } {
+                    self.kernels_loaded = loaded;
+                    self.restart_film();
+                }
+                self.events.push(Event::Kernels { loaded, log });
+            }
+            Report::Log { level, text } => log::log!(level, "worker: {text}"),
+            Report::Failed(error) => self.recover(Some(error)),
+            Report::Check(_) => {}
+        }
+    }
+
+    fn opened(&mut self, info: DeviceInfo, why_not_cuda: Option<DeviceError>) {
+        log::info!("rendering on {}", info.description);
+        // Whatever goes wrong later, a new worker must not change the device unasked.
+        if self.device == DeviceChoice::Auto {
+            self.device = info.id.into();
+        }
+        self.events.extend(why_not_cuda.map(|why| Event::Notice(format!("rendering on the CPU: {why}"))));
+        self.events.push(Event::DeviceOpened(info));
+    }
+
+    fn busy(&mut self, task: Task, patience_seconds: f64) {
+        let patience_seconds = match (self.options.hang_timeout, &task) {
+            (HangTimeout::Off, _) => f64::INFINITY,
+            (HangTimeout::Seconds(seconds), Task::Launch { .. }) => seconds,
+            _ => patience_seconds * self.recovery.patience(),
+        };
+        if let Task::Launch { injected, .. } = &task {
+            if let Some(film) = &mut self.film {
+                film.clock.get_or_insert_with(Instant::now);
+            }
+            if injected.is_some() {
+                self.options.inject = self.options.inject.and_then(InjectionPlan::after_firing);
+            }
+        }
+        self.worker.iter_mut().for_each(|worker| worker.expect(task.clone(), Some(patience_seconds)));
+    }
+
+    fn idle(&mut self, finished_film: Option<u64>) {
+        let Some(film) = &mut self.film else { return self.recovered() };
+        let is_finished = finished_film == Some(film.tally.film);
+        if is_finished && !film.finished {
+            self.events.push(Event::Finished);
+        }
+        film.finished |= is_finished;
+        if is_finished || self.paused {
+            film.clock = None;
+            self.recovered();
+        }
+        if is_finished {
+            self.recovery.forgive();
+        }
+    }
+
+    fn progress(&mut self, tally: Tally) {
+        if let Some(film) = self.film.as_mut().filter(|film| film.tally.film == tally.film) {
+            (film.tally, film.clock, film.finished) = (tally, Some(Instant::now()), false);
+        }
+        if tally.cursor.samples > 0 {
+            self.first_frame_at.get_or_insert_with(Instant::now);
+        }
+        self.recovered();
+    }
+
+    fn snapshot(&mut self, tally: Tally, buffer: SharedMemoryHandle) {
+        let Some(worker) = &mut self.worker else { return };
+        let Some(memory) = worker.snapshot_buffer.take_if(|lent| lent.handle() == buffer) else { return };
+        log::debug!("snapshot at sample {}, row {}", tally.cursor.samples, tally.cursor.row);
+        let spare = match self.film.as_mut().filter(|film| film.tally.film == tally.film) {
+            Some(film) => film.keep(Snapshot { tally, memory }),
+            None => Some(memory),
+        };
+        if let Some(spare) = spare {
+            worker.lend_snapshot_buffer(spare);
+        }
+    }
+
+    fn frame(&mut self, frame: Frame) {
+        if self.output.as_ref().is_none_or(|output| output.id != frame.target) {
+            return;
+        }
+        if self.first_generation.is_none_or(|first| frame.generation < first) {
+            return self.release_slot(frame.target, frame.slot);
+        }
+        self.held_slots.push(frame.slot);
+        self.first_frame_at.get_or_insert_with(Instant::now);
+        self.events.push(Event::Frame(frame));
+    }
+}

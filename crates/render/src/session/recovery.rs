@@ -1,0 +1,193 @@
+//! Faults: finding them, describing them, and deciding what to try next.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use candela_device::{DeviceError, Exception, FaultKind};
+
+use super::Event;
+use super::builders::Builder;
+use super::coordinator::Coordinator;
+use crate::protocol::Task;
+use crate::scheduler::Cursor;
+use crate::{DeviceChoice, Fault, Work};
+
+/// This many faults with no progress between them end the retries on a device.
+const MAX_STRIKES: u32 = 3;
+/// How often the paths in flight are halved after memory runs out.
+const SHRINKS_PER_FAULT: u32 = 2;
+
+#[derive(Default)]
+pub(super) struct Recovery {
+    /// When the first fault happened that no new samples have followed.
+    pub detected_at: Option<Instant>,
+    pub shrinks: u32,
+    strikes: u32,
+    last_fault: Cursor,
+    furthest_fault: Cursor,
+    saved_at_last_fault: Cursor,
+    /// A bug raises the same exception in many pixels of every launch, and is listed once.
+    listed_exceptions: HashSet<(String, u32, String)>,
+}
+
+impl Recovery {
+    pub fn forgive(&mut self) {
+        self.strikes = 0;
+    }
+
+    /// Grows with each strike, in case the hang was only a busy machine.
+    pub fn patience(&self) -> f64 {
+        f64::from(1 + self.strikes)
+    }
+
+    /// Counts a fault at `position`, with the film saved up to `saved`. True if another try is worthwhile.
+    fn strike(&mut self, position: Cursor, saved: Cursor) -> bool {
+        let has_saved_more = saved > self.saved_at_last_fault && position != self.last_fault;
+        if self.strikes == 0 || position > self.furthest_fault || has_saved_more {
+            (self.strikes, self.furthest_fault) = (0, position);
+        }
+        self.strikes += 1;
+        (self.last_fault, self.saved_at_last_fault) = (position, saved);
+        self.strikes < MAX_STRIKES
+    }
+}
+
+impl Coordinator {
+    pub fn check_for_hang(&mut self, time: Duration) {
+        let Some(worker) = &mut self.worker else { return };
+        if let Some(seconds) = worker.is_late_after(time) {
+            let error =
+                DeviceError::new(FaultKind::Hang, format!("no answer from the device in {seconds:.1} s"));
+            let launch = worker.breadcrumb.read();
+            self.recover(Some(DeviceError { launch, ..error }));
+        }
+    }
+
+    /// With no error, the worker has died without a word.
+    pub fn recover(&mut self, error: Option<DeviceError>) {
+        let Some(worker) = &self.worker else { return };
+        self.recovery.detected_at.get_or_insert_with(Instant::now);
+        let (kernel, task) = (worker.breadcrumb.read(), worker.task.clone());
+        let circumstances = self.circumstances_of_fault();
+        let reached = self.film.as_ref().map(|film| film.tally.cursor).unwrap_or_default();
+        self.dismiss_worker();
+        let fault = circumstances(error.unwrap_or_else(|| self.reaper.cause_of_death(kernel)).into());
+        let (kind, launch) = (fault.kind, fault.launch.clone());
+        self.list(fault);
+
+        let saved = self.film.as_ref().map(|film| film.saved_cursor()).unwrap_or_default();
+        let is_permanent = matches!(kind, FaultKind::NoDriver | FaultKind::OldDriver | FaultKind::NoDevice);
+        let can_retry = self.recovery.strike(Cursor { pass_samples: 0, ..reached }, saved) && !is_permanent;
+        if let Some(film) = &mut self.film {
+            film.suspect = launch.or(film.suspect.take());
+        }
+        if let Some(scene) = self.stage.scene.as_mut().filter(|_| task == Task::BuildBvh) {
+            scene.suits_device = false;
+        }
+        if kind == FaultKind::OutOfMemory {
+            self.recovery.shrinks += SHRINKS_PER_FAULT;
+        }
+        let can_fall_back = self.options.device == DeviceChoice::Auto
+            && self.device != DeviceChoice::Cpu
+            && (!self.options.attended || is_permanent || kind == FaultKind::OutOfMemory);
+        if !can_retry {
+            if !can_fall_back {
+                return self.stop();
+            }
+            self.events.push(Event::Notice("going on with the CPU, since the card keeps failing".into()));
+            (self.device, self.recovery.shrinks) = (DeviceChoice::Cpu, 0);
+            self.recovery.forgive();
+        }
+        self.replace_worker();
+    }
+
+    /// For a failure in this process, which a new worker cannot cure.
+    pub fn give_up(&mut self, error: DeviceError) {
+        self.dismiss_worker();
+        self.list(error.into());
+        self.stop();
+    }
+
+    fn stop(&mut self) {
+        self.recovery.detected_at = None;
+        self.film.iter_mut().for_each(|film| film.clock = None);
+        self.events.push(Event::Stopped);
+    }
+
+    pub fn recovered(&mut self) {
+        if let Some(seconds) = self.recovery.detected_at.take().map(|since| since.elapsed().as_secs_f64()) {
+            log::info!("recovered in {seconds:.3} s");
+            self.events.push(Event::Recovered { seconds });
+        }
+    }
+
+    pub fn list_exceptions(&mut self, exceptions: Vec<Exception>) {
+        for exception in exceptions {
+            let place = (exception.file.clone(), exception.line, exception.buffer.clone());
+            let fault = self.circumstances_of_fault()(exception.into());
+            if self.recovery.listed_exceptions.insert(place) || fault.injected.is_some() {
+                self.list(fault);
+            }
+        }
+    }
+
+    fn list(&mut self, fault: Fault) {
+        log::info!("fault: {}: {}", fault.title(), fault.message);
+        self.events.push(Event::Fault(Arc::new(fault)));
+    }
+
+    /// Notes what is going on now, to be added to a fault once its cause is known.
+    fn circumstances_of_fault(&self) -> impl FnOnce(Fault) -> Fault + use<> {
+        let worker = self.worker.as_ref();
+        let (launch, injected) = match worker.map(|worker| worker.task.clone()) {
+            Some(Task::Launch { launch, injected }) => (Some(launch), injected),
+            _ => (None, None),
+        };
+        let device = worker.and_then(|worker| worker.info.clone());
+        let memory_at_start = worker.and_then(|worker| worker.memory_at_start);
+        let memory_before = worker.and_then(|worker| worker.memory);
+        let work = self.work().map(Arc::new);
+        move |fault| Fault { launch, injected, device, memory_at_start, memory_before, work, ..fault }
+    }
+
+    fn work(&self) -> Option<Work> {
+        let scene = self.stage.scene.as_ref()?;
+        Some(Work {
+            scene: scene.request.clone(),
+            lighting: self.stage.lighting.as_ref()?.lighting.clone(),
+            settings: self.film.as_ref()?.settings.clone(),
+            validate: self.options.validate,
+            fast_bvh: scene.tree.as_ref()?.builder != Builder::Quality,
+            files: scene.summary.files.clone(),
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// For each fault, given as (its sample, the sample saved): whether it is retried.
+    fn verdicts<const N: usize>(faults: [(u32, u32); N]) -> [bool; N] {
+        let mut recovery = Recovery::default();
+        let at = |samples| Cursor { samples, ..Cursor::default() };
+        faults.map(|(position, saved)| recovery.strike(at(position), at(saved)))
+    }
+
+    #[test]
+    fn a_fault_at_the_same_place_stops_the_retries() {
+        assert_eq!(verdicts([(8, 0), (8, 8), (8, 8)]), [true, true, false]);
+    }
+
+    #[test]
+    fn faults_that_let_nothing_be_saved_stop_the_retries() {
+        assert_eq!(verdicts([(9, 4), (5, 4), (7, 4)]), [true, true, false]);
+    }
+
+    #[test]
+    fn faults_with_progress_between_them_never_do() {
+        assert_eq!(verdicts([(1, 0), (2, 0), (3, 0), (4, 0)]), [true; 4]);
+        assert_eq!(verdicts([(90, 0), (6, 4), (9, 8), (14, 12)]), [true; 4]);
+    }
+}

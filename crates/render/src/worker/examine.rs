@@ -1,0 +1,119 @@
+//! The doctor's checks of the devices.
+
+use candela_device::{
+    Device, DeviceError, DeviceId, DeviceOptions, Effort, FaultKind, FilmLayout, PackedBvh, RenderSettings,
+    Result, Tracer, cuda_device_count, probe_output_modes,
+};
+use candela_scene::{Camera, Progress, UpAxis};
+use glam::Vec3;
+
+use super::link::tell;
+use crate::doctor::Check;
+use crate::protocol::Report;
+use crate::{Lighting, SceneRequest, format_bytes, loading};
+
+const SIZE: [u32; 2] = [64, 64];
+const SAMPLES: u32 = 16;
+/// Both devices draw the same samples, so they differ only where rounding sends a path another way.
+const GREATEST_DIFFERENCE: f32 = 0.05;
+const MOST_TESTED_BYTES: u64 = 8 << 30;
+const CARD_CHECKS: [&str; 4] = ["empty-launch", "render", "memory", "watchdog"];
+const BAD_CARD_ADVICE: &str =
+    "Undo any overclocking, check the card's cooling and power, and try another driver version.";
+
+pub(super) fn run() {
+    let say = |check| tell(&Report::Check(check));
+    let open = |id| Device::open(DeviceOptions { id, validate: false, breadcrumb: None });
+    let cpu = open(DeviceId::Cpu);
+    let reference = cpu.clone().and_then(render);
+    say(checked("cpu-render", |name| Ok(judge_reference(name, &cpu.clone()?, &reference.clone()?))));
+
+    let mut first_card = None;
+    for ordinal in 0..cuda_device_count().unwrap_or(0).max(1) {
+        let named = |name: &str| if ordinal == 0 { name.into() } else { format!("{name}:{ordinal}") };
+        let card = match open(DeviceId::Cuda(ordinal)) {
+            Ok(card) => card,
+            Err(error) => {
+                say(Check::of_error(&named("driver"), &error));
+                CARD_CHECKS
+                    .iter()
+                    .for_each(|name| say(Check::unavailable(&named(name), "needs an NVIDIA card")));
+                continue;
+            }
+        };
+        let [launch, rendering, memory, watchdog] = CARD_CHECKS.map(named);
+        say(describe_driver(&named("driver"), &card));
+        say(checked(&launch, |name| card.empty_launch().map(|()| Check::ok(name, "an empty kernel ran"))));
+        say(checked(&rendering, |name| Ok(compare(name, &render(card.clone())?, &reference.clone()?))));
+        say(checked(&memory, |name| test_memory(name, &card)));
+        say(describe_watchdog(&watchdog, &card));
+        first_card.get_or_insert(card);
+    }
+    for (mode, outcome) in first_card.or(cpu.ok()).iter().flat_map(probe_output_modes) {
+        let name = format!("output-{mode}");
+        say(outcome
+            .map_or_else(|reason| Check::unavailable(&name, reason), |detail| Check::ok(&name, detail)));
+    }
+    tell(&Report::Idle { finished_film: None });
+}
+
+fn checked(name: &str, check: impl FnOnce(&str) -> Result<Check>) -> Check {
+    check(name).unwrap_or_else(|error| Check::of_error(name, &error))
+}
+
+fn render(device: Device) -> Result<Vec<Vec3>> {
+    let other = |message| DeviceError::new(FaultKind::Other, message);
+    let (scene, summary) =
+        loading::load_scene(&SceneRequest::default(), &Progress::default()).map_err(other)?;
+    let settings = RenderSettings::new(SIZE, Camera::framing(summary.bounds, UpAxis::Y, 1.0));
+    let mut tracer = Tracer::new(device);
+    tracer.set_scene(&scene)?;
+    tracer.set_bvh(&PackedBvh::build(&scene, Effort::Quick, &Progress::default())?)?;
+    tracer.set_environment(loading::load_lighting(&Lighting::Studio).map_err(other)?.as_ref())?;
+    tracer.start(&settings)?;
+    tracer.launch(0..SAMPLES, 0..SIZE[1])?;
+    let layout = FilmLayout::of(&settings);
+    let mut film = vec![glam::Vec4::ZERO; layout.bytes().div_ceil(size_of::<glam::Vec4>())];
+    let film = &mut bytemuck::cast_slice_mut(&mut film)[..layout.bytes()];
+    tracer.snapshot()?.copy_to(film)?;
+    Ok(layout.radiance(film).iter().map(|pixel| pixel.mean()).collect())
+}
+
+fn judge_reference(name: &str, cpu: &Device, image: &[Vec3]) -> Check {
+    if image.iter().all(|pixel| pixel.is_finite()) && image.iter().any(|pixel| *pixel != image[0]) {
+        return Check::ok(name, format!("{} rendered the built-in scene", cpu.info().description));
+    }
+    Check::failed(name, "the built-in scene came out blank or not finite", "Build or install Candela again.")
+}
+
+fn compare(name: &str, image: &[Vec3], reference: &[Vec3]) -> Check {
+    let error: f32 = image.iter().zip(reference).map(|(a, b)| (*a - *b).abs().element_sum()).sum();
+    let difference = error / reference.iter().map(|pixel| pixel.element_sum()).sum::<f32>();
+    let detail = format!("a small render differs from the CPU's by {:.3}%", 100.0 * difference);
+    if difference <= GREATEST_DIFFERENCE {
+        Check::ok(name, detail)
+    } else {
+        Check::failed(name, detail, BAD_CARD_ADVICE)
+    }
+}
+
+fn test_memory(name: &str, card: &Device) -> Result<Check> {
+    let bytes = (card.memory()?.free_bytes / 2).min(MOST_TESTED_BYTES);
+    let wrong_words = card.test_memory(bytes)?;
+    let detail = format!("{wrong_words} wrong words in a pattern test of {}", format_bytes(bytes));
+    Ok(if wrong_words == 0 { Check::ok(name, detail) } else { Check::failed(name, detail, BAD_CARD_ADVICE) })
+}
+
+fn describe_driver(name: &str, card: &Device) -> Check {
+    let info = card.info();
+    let [cuda, ptx] =
+        [&info.driver_version, &info.ptx_version].map(|version| version.as_deref().unwrap_or("?"));
+    Check::ok(name, format!("{}: the driver has CUDA {cuda}, and takes PTX {ptx}", info.description))
+}
+
+fn describe_watchdog(name: &str, card: &Device) -> Check {
+    match card.info().has_watchdog {
+        true => Check::ok(name, "a display watchdog applies; launches are kept far shorter than its limit"),
+        false => Check::ok(name, "no display watchdog applies"),
+    }
+}

@@ -1,0 +1,112 @@
+//! The worker's account of the film on its device: how far it is, and where its next pass must end.
+
+use std::time::{Duration, Instant};
+
+use candela_device::{FilmLayout, RenderSettings};
+
+use crate::Limits;
+use crate::protocol::{FilmOrder, Tally};
+use crate::scheduler::Cursor;
+
+/// Clean pixels retire only at multiples of this sample, so that timing cannot change the image.
+const NOISE_CHECK_SAMPLES: u32 = 16;
+/// A launch that faulted is repeated in this many parts, to save all that comes before the fault.
+const SUSPECT_PARTS: u32 = 8;
+
+pub(super) struct Film {
+    pub order: FilmOrder,
+    pub size: [u32; 2],
+    pub bytes: usize,
+    pub tally: Tally,
+    /// One sample at a lower resolution, which the film at full size will follow.
+    pub is_preview: bool,
+    /// Its first frame comes so soon that a newer order waits for it. Otherwise a moving user sees nothing.
+    pub is_quick: bool,
+    /// What the parent has.
+    pub saved: Cursor,
+    created: Instant,
+    /// While the film is running, the moment up to which `tally.seconds` counts.
+    clock: Option<Instant>,
+}
+
+impl Film {
+    pub fn new(order: FilmOrder, settings: &RenderSettings) -> Self {
+        let layout = FilmLayout::of(settings);
+        Self {
+            size: [layout.width, layout.height],
+            bytes: layout.bytes(),
+            tally: order.tally,
+            is_preview: settings.size != order.settings.size,
+            is_quick: false,
+            saved: order.tally.cursor,
+            created: Instant::now(),
+            clock: None,
+            order,
+        }
+    }
+
+    pub fn age(&self) -> Duration {
+        self.created.elapsed()
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.clock.is_some()
+    }
+
+    pub fn run_clock_from(&mut self, moment: Instant) {
+        self.clock.get_or_insert(moment);
+    }
+
+    pub fn read_clock(&mut self) {
+        let now = Instant::now();
+        self.tally.seconds += self.clock.replace(now).map_or(0.0, |since| (now - since).as_secs_f64());
+    }
+
+    pub fn stop_clock(&mut self) {
+        self.clock = None;
+    }
+
+    pub fn owes_first_frame(&self) -> bool {
+        self.is_quick && self.tally.cursor.samples == 0
+    }
+
+    pub fn is_saved(&self) -> bool {
+        self.is_preview || self.saved == self.tally.cursor
+    }
+
+    /// The next launch may well fault again.
+    pub fn must_be_saved(&self) -> bool {
+        let cursor = self.tally.cursor;
+        let is_suspect = self.order.suspect.as_ref().is_some_and(|s| s.samples.contains(&cursor.samples));
+        is_suspect && cursor.is_level() && !self.is_saved()
+    }
+
+    pub fn has_reached(&self, limits: Limits) -> bool {
+        let Tally { cursor, seconds, clean, .. } = self.tally;
+        let is_out_of_time = limits.seconds.is_some_and(|limit| seconds >= limit);
+        let is_enough = self.is_preview || clean || is_out_of_time || cursor.samples >= limits.samples;
+        is_enough && cursor.is_level() && cursor.samples > 0
+    }
+
+    pub fn is_at_noise_check(&self) -> bool {
+        let cursor = self.tally.cursor;
+        let is_adaptive = self.order.settings.noise_threshold.is_some();
+        is_adaptive && cursor.is_level() && cursor.samples.is_multiple_of(NOISE_CHECK_SAMPLES)
+    }
+
+    /// The next sample at which the film must be level.
+    pub fn stop_sample(&self, limits: Limits) -> u32 {
+        let now = self.tally.cursor.samples;
+        let noise_check = (now + 1).next_multiple_of(NOISE_CHECK_SAMPLES);
+        let suspect = self.order.suspect.as_ref().map(|launch| &launch.samples).filter(|s| now < s.end);
+        let stops = [
+            self.is_preview.then_some(1),
+            self.order.settings.noise_threshold.map(|_| noise_check),
+            suspect.map(|samples| match now < samples.start {
+                true => samples.start,
+                false => now + (samples.end - samples.start).div_ceil(SUSPECT_PARTS),
+            }),
+        ];
+        stops.into_iter().flatten().fold(limits.samples, u32::min)
+    }
+}

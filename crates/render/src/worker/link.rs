@@ -1,0 +1,114 @@
+//! The worker's end of the socket to its parent.
+
+use std::io::{self, BufReader};
+use std::os::fd::AsFd;
+use std::os::unix::net::UnixStream;
+use std::sync::mpsc::Sender;
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use candela_device::{
+    CompiledKernels, DeviceError, FaultKind, PackedBvh, PackedEnvironment, PackedScene, Result, SharedMemory,
+};
+use nix::sys::signal::{Signal, raise};
+
+use super::snapshots::Copied;
+use super::system_error;
+use crate::logging;
+use crate::protocol::{self, Assignment, Order, Report, Shared, Task};
+
+static SOCKET: OnceLock<Mutex<UnixStream>> = OnceLock::new();
+
+/// Everything that can wake the thread that launches.
+pub(super) enum Input {
+    Order(Order),
+    Scene(PackedScene),
+    Bvh(PackedBvh),
+    Environment(Option<PackedEnvironment>),
+    SnapshotBuffer(SharedMemory),
+    Accumulation(SharedMemory),
+    Copied(Result<Copied>),
+    Kernels(Result<CompiledKernels>),
+}
+
+pub(super) struct Inbox(BufReader<UnixStream>);
+
+/// None if standard input is not a parent's socket.
+pub(super) fn connect() -> Option<(Inbox, Assignment)> {
+    // The kernel delivers this even while every thread here is stuck in the driver.
+    nix::sys::prctl::set_pdeathsig(Signal::SIGKILL).ok()?;
+    let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned().ok()?);
+    SOCKET.set(Mutex::new(socket.try_clone().ok()?)).ok()?;
+    let mut reader = BufReader::new(socket);
+    let assignment = protocol::receive(&mut reader)?;
+    log::set_logger(&Forwarder).ok();
+    std::panic::set_hook(Box::new(|panic| fail(DeviceError::new(FaultKind::WorkerCrash, panic.to_string()))));
+    Some((Inbox(reader), assignment))
+}
+
+impl Inbox {
+    pub fn forward_to(mut self, inputs: Sender<Input>) {
+        std::thread::spawn(move || {
+            while let Some(order) = protocol::receive(&mut self.0) {
+                let input = match order {
+                    Order::Map(shared) => map(shared).unwrap_or_else(|error| fail(system_error(error))),
+                    order => Input::Order(order),
+                };
+                inputs.send(input).ok();
+            }
+            die();
+        });
+    }
+}
+
+fn map(shared: Shared) -> io::Result<Input> {
+    let input = match shared {
+        Shared::Scene(handle) => Input::Scene(PackedScene::open(&handle)?),
+        Shared::Bvh(handle) => Input::Bvh(PackedBvh::open(&handle)?),
+        Shared::Environment(handle) => {
+            Input::Environment(handle.as_ref().map(PackedEnvironment::open).transpose()?)
+        }
+        Shared::SnapshotBuffer(handle) => Input::SnapshotBuffer(SharedMemory::open(handle)?),
+        Shared::Accumulation(handle) => Input::Accumulation(SharedMemory::open(handle)?),
+    };
+    tell(&Report::Mapped);
+    Ok(input)
+}
+
+pub(super) fn tell(report: &Report) {
+    let socket = SOCKET.get().map(|socket| socket.lock().unwrap_or_else(PoisonError::into_inner));
+    if socket.is_none_or(|socket| protocol::send(&socket, report).is_err()) {
+        die();
+    }
+}
+
+/// Announces slow work that is no launch.
+pub(super) fn tell_busy(task: Task) {
+    tell(&Report::Busy { task, patience_seconds: protocol::SETUP_PATIENCE_SECONDS });
+}
+
+pub(super) fn fail(error: DeviceError) -> ! {
+    tell(&Report::Failed(error));
+    die()
+}
+
+/// An ordinary exit would run the driver's exit handlers, which wait for a hung kernel.
+fn die() -> ! {
+    raise(Signal::SIGKILL).ok();
+    std::process::abort()
+}
+
+struct Forwarder;
+
+impl log::Log for Forwarder {
+    fn enabled(&self, metadata: &log::Metadata) -> bool {
+        logging::is_of_interest(metadata)
+    }
+
+    fn log(&self, record: &log::Record) {
+        if self.enabled(record.metadata()) {
+            tell(&Report::Log { level: record.level(), text: record.args().to_string() });
+        }
+    }
+
+    fn flush(&self) {}
+}

@@ -1,0 +1,81 @@
+//! The worker process, in which every kernel runs. It may crash or hang: its parent expects that.
+
+mod examine;
+mod film;
+mod frames;
+mod kernels;
+mod link;
+mod renderer;
+mod snapshots;
+
+use std::path::PathBuf;
+use std::sync::mpsc;
+use std::time::Instant;
+
+use candela_device::{Breadcrumb, Device, DeviceError, DeviceId, DeviceOptions, FaultKind, Result};
+
+use self::link::{Inbox, tell};
+use self::renderer::Renderer;
+use crate::DeviceChoice;
+use crate::protocol::{Assignment, Report, WORKER_ARGUMENT, WorkerConfig};
+
+/// Returns at once in an ordinary process. In one that was started as a worker, serves and then exits.
+pub fn serve_if_asked() {
+    let mut arguments = std::env::args_os().skip(1);
+    if arguments.next().is_none_or(|argument| argument != WORKER_ARGUMENT) {
+        return;
+    }
+    let started = Instant::now();
+    let Some((inbox, assignment)) = link::connect() else {
+        eprintln!("error: {WORKER_ARGUMENT} is for Candela's own use");
+        std::process::exit(2);
+    };
+    match assignment {
+        Assignment::Examine => examine::run(),
+        Assignment::Render(config) => {
+            if let Err(error) = render(inbox, config, arguments.next().map(PathBuf::from), started) {
+                link::fail(error);
+            }
+        }
+    }
+    std::process::exit(0);
+}
+
+fn render(inbox: Inbox, config: WorkerConfig, kernels: Option<PathBuf>, started: Instant) -> Result<()> {
+    log::set_max_level(config.log_level);
+    let (sender, inputs) = mpsc::channel();
+    inbox.forward_to(sender.clone());
+    let (device, why_not_cuda) = open_device(config.device, |id| {
+        let breadcrumb = Some(Breadcrumb::open(config.breadcrumb).map_err(system_error)?);
+        Device::open(DeviceOptions { id, validate: config.validate, breadcrumb })
+    })?;
+    tell(&Report::Opened { info: device.info().clone(), why_not_cuda });
+    let awaits_kernels = kernels.is_some();
+    if let Some(folder) = kernels {
+        kernels::watch(folder, device.info().id, config.validate, sender.clone());
+    }
+    let mut renderer = Renderer::new(device, &config, awaits_kernels, started, sender);
+    // Dropping a renderer waits for its device, which may be dead.
+    renderer.run(&inputs).inspect_err(|error| link::fail(error.clone()))
+}
+
+/// Opens the chosen device. When `Auto` falls back to the CPU, also says why.
+pub(crate) fn open_device(
+    choice: DeviceChoice,
+    open: impl Fn(DeviceId) -> Result<Device>,
+) -> Result<(Device, Option<DeviceError>)> {
+    Ok(match choice {
+        DeviceChoice::Cpu => (open(DeviceId::Cpu)?, None),
+        DeviceChoice::Cuda(ordinal) => (open(DeviceId::Cuda(ordinal))?, None),
+        DeviceChoice::Auto => match open(DeviceId::Cuda(0)) {
+            Ok(device) => (device, None),
+            Err(error) => (open(DeviceId::Cpu)?, Some(error)),
+        },
+    })
+}
+
+fn system_error(error: std::io::Error) -> DeviceError {
+    let is_memory = error.kind() == std::io::ErrorKind::OutOfMemory;
+    let kind = if is_memory { FaultKind::OutOfMemory } else { FaultKind::Other };
+    DeviceError::new(kind, format!("cannot map the parent's memory: {error}"))
+}

@@ -1,0 +1,349 @@
+//! The worker's loop: take orders, launch, and pass on frames and snapshots.
+
+use std::sync::mpsc::{Receiver, Sender};
+use std::time::{Duration, Instant};
+
+use candela_device::{
+    CompiledKernels, Device, DeviceError, FaultKind, PackedBvh, PackedEnvironment, PackedScene,
+    RenderSettings, Result, SharedMemory, Tracer, estimate_device_bytes,
+};
+
+use super::film::Film;
+use super::frames::Frames;
+use super::link::{Input, tell, tell_busy};
+use super::snapshots::Snapshots;
+use crate::protocol::{FilmOrder, Order, Report, Task, WorkerConfig};
+use crate::scheduler::{Cursor, Demand, Pace, Scheduler};
+use crate::{InjectionPlan, Limits, format_bytes};
+
+/// A preview waits this long for the user's next move before the full size starts.
+const PREVIEW_LINGER: Duration = Duration::from_millis(60);
+/// For this long after an edit, the user counts as moving.
+const MOVING_TIME: Duration = Duration::from_millis(500);
+const MEMORY_INTERVAL: Duration = Duration::from_millis(500);
+
+pub(super) struct Renderer {
+    tracer: Tracer,
+    attended: bool,
+    started: Instant,
+    scheduler: Scheduler,
+    frames: Frames,
+    snapshots: Snapshots,
+    pending: Pending,
+    film: Option<Film>,
+    /// When a finished preview gives way to the full size.
+    preview_ends: Option<Instant>,
+    limits: Limits,
+    paused: bool,
+    injection: Option<InjectionPlan>,
+    awaits_kernels: bool,
+    memory_told: Instant,
+}
+
+/// What has been ordered, and is not yet on the device. A newer order replaces an older one.
+#[derive(Default)]
+struct Pending {
+    scene: Option<PackedScene>,
+    /// With no tree inside, the device builds one.
+    bvh: Option<Option<PackedBvh>>,
+    environment: Option<Option<PackedEnvironment>>,
+    accumulation: Option<SharedMemory>,
+    film: Option<(FilmOrder, Option<SharedMemory>)>,
+    traces: Vec<([u32; 2], u32)>,
+}
+
+impl Renderer {
+    pub fn new(
+        device: Device,
+        config: &WorkerConfig,
+        awaits_kernels: bool,
+        started: Instant,
+        inputs: Sender<Input>,
+    ) -> Self {
+        let mut tracer = Tracer::new(device);
+        for _ in 0..config.shrinks {
+            tracer.shrink_paths_in_flight();
+        }
+        Self {
+            tracer,
+            attended: config.attended,
+            started,
+            scheduler: Scheduler::default(),
+            frames: Frames::default(),
+            snapshots: Snapshots::new(inputs),
+            pending: Pending::default(),
+            film: None,
+            preview_ends: None,
+            limits: Limits::default(),
+            paused: false,
+            injection: None,
+            awaits_kernels,
+            memory_told: started,
+        }
+    }
+
+    pub fn run(&mut self, inputs: &Receiver<Input>) -> Result<()> {
+        self.tell_memory()?;
+        loop {
+            let awaited = if self.step()? { None } else { self.wait(inputs) };
+            for input in awaited.into_iter().chain(inputs.try_iter()) {
+                if matches!(input, Input::Order(Order::Quit)) {
+                    return Ok(());
+                }
+                self.take(input)?;
+            }
+        }
+    }
+
+    fn wait(&self, inputs: &Receiver<Input>) -> Option<Input> {
+        if let Some(end) = self.preview_ends {
+            return inputs.recv_timeout(end.saturating_duration_since(Instant::now())).ok();
+        }
+        if self.awaits_kernels || self.snapshots.is_copying() {
+            tell_busy(Task::Other);
+        } else {
+            let finished = self.film.as_ref().filter(|film| film.has_reached(self.limits) && film.is_saved());
+            tell(&Report::Idle { finished_film: finished.map(|film| film.tally.film) });
+        }
+        inputs.recv().ok()
+    }
+
+    fn take(&mut self, input: Input) -> Result<()> {
+        match input {
+            Input::Order(order) => self.obey(order),
+            Input::Scene(scene) => self.pending.scene = Some(scene),
+            Input::Bvh(bvh) => self.pending.bvh = Some(Some(bvh)),
+            Input::Environment(environment) => self.pending.environment = Some(environment),
+            Input::Accumulation(memory) => self.pending.accumulation = Some(memory),
+            Input::SnapshotBuffer(memory) => self.snapshots.lend(memory),
+            Input::Kernels(compiled) => self.load_kernels(compiled),
+            Input::Copied(copied) => {
+                let copied = copied?;
+                self.snapshots.copied(&copied);
+                if let Some(film) = self.film.as_mut().filter(|film| film.tally.film == copied.tally.film) {
+                    film.saved = copied.tally.cursor;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn obey(&mut self, order: Order) {
+        match order {
+            Order::Clear => (self.film, self.pending.film, self.preview_ends) = (None, None, None),
+            Order::BuildBvh => self.pending.bvh = Some(None),
+            Order::Render(order) => self.pending.film = Some((*order, self.pending.accumulation.take())),
+            Order::Limits(limits) => self.limits = limits,
+            Order::Paused(paused) => self.paused = paused,
+            Order::Tone(tone) => self.frames.set_tone(tone),
+            Order::Output { target, held_slots } => self.frames.open(&self.tracer, &target, held_slots),
+            Order::ReleaseSlot { target, slot } => self.frames.release(target, slot),
+            Order::Snapshot => self.snapshots.request(),
+            Order::TracePixel { pixel, sample } => self.pending.traces.push((pixel, sample)),
+            Order::Inject(plan) => self.injection = Some(plan),
+            Order::LogLevel(level) => log::set_max_level(level),
+            Order::Map(_) | Order::Quit => unreachable!("handled on the way here"),
+        }
+    }
+
+    fn load_kernels(&mut self, compiled: Result<CompiledKernels>) {
+        tell_busy(Task::Other);
+        let result = compiled.and_then(|kernels| {
+            Ok(format!("{}{}", kernels.log, self.tracer.device().use_kernels(&kernels)?))
+        });
+        tell(&Report::Kernels {
+            loaded: result.is_ok(),
+            log: result.unwrap_or_else(|error| error.to_string()),
+        });
+        self.awaits_kernels = false;
+    }
+
+    /// Does the next piece of work. False if there is none until more input comes.
+    fn step(&mut self) -> Result<bool> {
+        if self.awaits_kernels {
+            return Ok(false);
+        }
+        self.start_next_film()?;
+        let Some(mut film) = self.film.take() else {
+            self.snapshots.take_if_due(&mut self.tracer, None)?;
+            return Ok(false);
+        };
+        self.update_bvh()?;
+        if !film.is_preview {
+            self.trace_pixels();
+        }
+        let goes_on = self.wants_samples(&film);
+        let launches = goes_on && !film.must_be_saved();
+        if launches {
+            self.launch(&mut film)?;
+        } else if !goes_on {
+            film.stop_clock();
+        }
+        self.frames.write_if_due(&mut self.tracer, &film)?;
+        self.snapshots.take_if_due(&mut self.tracer, Some(&film))?;
+        if film.is_preview && film.has_reached(self.limits) {
+            self.preview_ends.get_or_insert(Instant::now() + PREVIEW_LINGER);
+        }
+        self.film = Some(film);
+        Ok(launches)
+    }
+
+    fn wants_samples(&self, film: &Film) -> bool {
+        // Even when paused the picture follows the camera, and even when finished a fault can be asked for.
+        let has_no_picture = self.attended && film.tally.cursor.samples == 0;
+        let is_asked_to_fault =
+            self.injection.is_some_and(|plan| plan.at_sample == 0 && plan.count == Some(1));
+        let is_unfinished = !film.has_reached(self.limits) || is_asked_to_fault && !film.is_preview;
+        has_no_picture || is_unfinished && !self.paused
+    }
+
+    fn start_next_film(&mut self) -> Result<()> {
+        let can_restart = !self.film.as_ref().is_some_and(Film::owes_first_frame);
+        if let Some((order, accumulation)) = self.pending.film.take_if(|_| can_restart) {
+            tell_busy(Task::Other);
+            let uploaded = self.upload(&order.settings)?;
+            let is_watched = self.frames.has_output() && accumulation.is_none();
+            let fill = self.tracer.paths_in_flight();
+            let scale = if is_watched { self.scheduler.preview_scale(order.settings.size, fill) } else { 1 };
+            let mut film = self.start_film(order, scale)?;
+            film.is_quick = is_watched;
+            if let Some(accumulation) = accumulation {
+                self.tracer.restore(&accumulation.bytes()[..film.bytes])?;
+            }
+            if !self.attended && !film.order.recovering {
+                self.snapshots.prepare_buffer();
+            }
+            if uploaded {
+                self.tell_memory()?;
+            }
+            self.film = Some(film);
+        } else if self.preview_ends.is_some_and(|end| end <= Instant::now())
+            && let Some(preview) = self.film.take()
+        {
+            self.film = Some(self.start_film(preview.order, 1)?);
+        }
+        Ok(())
+    }
+
+    fn start_film(&mut self, order: FilmOrder, scale: u32) -> Result<Film> {
+        let size = order.settings.size.map(|side| side.div_ceil(scale));
+        let settings = RenderSettings { size, ..order.settings.clone() };
+        self.tracer.start(&settings)?;
+        self.preview_ends = None;
+        self.frames.hurry();
+        self.snapshots.film_started(order.recovering);
+        let mut film = Film::new(order, &settings);
+        if film.order.recovering {
+            film.run_clock_from(self.started);
+        }
+        Ok(film)
+    }
+
+    /// True if there was anything to upload.
+    fn upload(&mut self, settings: &RenderSettings) -> Result<bool> {
+        let (scene, environment) = (self.pending.scene.take(), self.pending.environment.take());
+        if let Some(scene) = &scene {
+            let needed =
+                estimate_device_bytes(scene, environment.as_ref().and_then(Option::as_ref), settings);
+            let memory = self.tracer.device().memory()?;
+            let available = memory.free_bytes + memory.used_bytes;
+            let sizes =
+                format!("needs at least {}, and {} is free", format_bytes(needed), format_bytes(available));
+            log::info!("the render {sizes}");
+            // On the CPU the scene is in memory already.
+            if needed > available && self.tracer.device().cuda().is_some() {
+                return Err(DeviceError::new(FaultKind::OutOfMemory, format!("the render {sizes}")));
+            }
+            self.tracer.set_scene(scene)?;
+            self.scheduler = Scheduler::default();
+        }
+        self.update_bvh()?;
+        if let Some(environment) = &environment {
+            self.tracer.set_environment(environment.as_ref())?;
+        }
+        Ok(scene.is_some() || environment.is_some())
+    }
+
+    fn update_bvh(&mut self) -> Result<()> {
+        let Some(bvh) = self.pending.bvh.take() else { return Ok(()) };
+        tell_busy(if bvh.is_some() { Task::Other } else { Task::BuildBvh });
+        match bvh {
+            Some(bvh) => self.tracer.set_bvh(&bvh)?,
+            None => tell(&Report::BvhBuilt(self.tracer.build_bvh()?)),
+        }
+        tell_busy(Task::Other);
+        Ok(())
+    }
+
+    fn trace_pixels(&mut self) {
+        for (pixel, sample) in std::mem::take(&mut self.pending.traces) {
+            tell_busy(Task::Other);
+            tell(&Report::PixelTraced(self.tracer.trace_pixel(pixel, sample).map_err(|e| e.to_string())));
+        }
+    }
+
+    fn launch(&mut self, film: &mut Film) -> Result<()> {
+        let cursor = film.tally.cursor;
+        let plan = self.injection.filter(|_| !film.is_preview);
+        let fault_sample = plan.map(|plan| plan.at_sample.min(self.limits.samples.saturating_sub(1)));
+        let firing = plan.filter(|_| cursor.is_level() && fault_sample <= Some(cursor.samples));
+        let fault_stop = fault_sample.map_or(u32::MAX, |sample| sample.max(cursor.samples + 1));
+        let launch = self.scheduler.next(Demand {
+            size: film.size,
+            cursor,
+            pace: self.pace(film),
+            fill: self.tracer.paths_in_flight(),
+            stop_sample: film.stop_sample(self.limits).min(fault_stop),
+            seconds_left: self.limits.seconds.map(|limit| limit - film.tally.seconds),
+        });
+        if let Some(plan) = firing {
+            self.tracer.inject(plan.kind);
+            self.injection = plan.after_firing();
+        }
+        let task = Task::Launch { launch: launch.clone(), injected: firing.map(|plan| plan.kind) };
+        tell(&Report::Busy {
+            task,
+            patience_seconds: self.scheduler.patience_seconds(&launch, film.size[0]),
+        });
+
+        let launched = Instant::now();
+        film.run_clock_from(launched);
+        let report = self.tracer.launch(launch.samples.clone(), launch.rows.clone())?;
+        let took = launched.elapsed();
+        log::trace!("samples {:?} of rows {:?} took {took:.2?}", launch.samples, launch.rows);
+        self.scheduler.record(&launch, film.size, took.as_secs_f64());
+        film.tally.cursor = Cursor::after(&launch, film.size[1]);
+        film.tally.paths += report.paths;
+        film.tally.rays += report.rays;
+        if film.is_at_noise_check() {
+            film.tally.clean = self.tracer.retire_clean_pixels()? == 0;
+        }
+        film.read_clock();
+
+        self.frames.film_changed();
+        if !report.exceptions.is_empty() {
+            tell(&Report::Exceptions(report.exceptions));
+        }
+        if !film.is_preview {
+            tell(&Report::Progress(film.tally));
+        }
+        if self.memory_told.elapsed() > MEMORY_INTERVAL {
+            self.tell_memory()?;
+        }
+        Ok(())
+    }
+
+    fn pace(&self, film: &Film) -> Pace {
+        match self.attended {
+            false => Pace::UNATTENDED,
+            true if film.age() < MOVING_TIME => Pace::MOVING,
+            true => Pace::WATCHED,
+        }
+    }
+
+    fn tell_memory(&mut self) -> Result<()> {
+        tell(&Report::Memory(self.tracer.device().memory()?));
+        self.memory_told = Instant::now();
+        Ok(())
+    }
+}

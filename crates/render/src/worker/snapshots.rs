@@ -1,0 +1,131 @@
+//! Copies the film to the parent while launches go on.
+//!
+//! The parent keeps the last good snapshot and lends one other buffer, so a fault in mid-copy spoils nothing.
+
+use std::sync::mpsc::Sender;
+use std::time::{Duration, Instant};
+
+use candela_device::{DeviceId, Result, SharedMemory, Tracer};
+
+use super::film::Film;
+use super::link::{Input, tell};
+use crate::protocol::{Report, Tally};
+
+const SHORTEST_INTERVAL: Duration = Duration::from_secs(1);
+/// After a fault the interval starts here and doubles, so that progress is kept between frequent faults.
+const INTERVAL_AFTER_FAULT: Duration = Duration::from_millis(20);
+/// Keeps snapshots to 1% of the time.
+const INTERVAL_PER_COST: u32 = 100;
+/// Until a copy has been timed.
+const GUESSED_BYTES_PER_SECOND: f64 = 1e9;
+const PAGE_BYTES: usize = 4096;
+
+pub(super) struct Copied {
+    pub tally: Tally,
+    /// How long it held up the launches, and how long it went on beside them.
+    times: [Duration; 2],
+}
+
+pub(super) struct Snapshots {
+    inputs: Sender<Input>,
+    spare: Option<SharedMemory>,
+    /// While a copy is under way: how many of the parent's requests it will answer.
+    copying: Option<u32>,
+    requests: u32,
+    last_taken: Instant,
+    last_times: Option<[Duration; 2]>,
+    longest_interval: Duration,
+}
+
+impl Snapshots {
+    pub fn new(inputs: Sender<Input>) -> Self {
+        Self {
+            inputs,
+            spare: None,
+            copying: None,
+            requests: 0,
+            last_taken: Instant::now(),
+            last_times: None,
+            longest_interval: Duration::MAX,
+        }
+    }
+
+    pub fn lend(&mut self, buffer: SharedMemory) {
+        self.spare = Some(buffer);
+    }
+
+    /// Takes the page faults of the first copy now, when no clock runs.
+    pub fn prepare_buffer(&mut self) {
+        self.spare.iter_mut().for_each(|buffer| touch_pages(buffer.bytes_mut()));
+    }
+
+    pub fn film_started(&mut self, after_fault: bool) {
+        self.last_taken = Instant::now();
+        self.longest_interval = if after_fault { INTERVAL_AFTER_FAULT } else { Duration::MAX };
+    }
+
+    pub fn request(&mut self) {
+        self.requests += 1;
+    }
+
+    pub fn is_copying(&self) -> bool {
+        self.copying.is_some()
+    }
+
+    pub fn copied(&mut self, copied: &Copied) {
+        self.last_times = Some(copied.times);
+        answer(self.copying.take().unwrap_or(0));
+    }
+
+    pub fn take_if_due(&mut self, tracer: &mut Tracer, film: Option<&Film>) -> Result<()> {
+        let Some(film) = film.filter(|film| !film.is_saved()) else {
+            answer(std::mem::take(&mut self.requests));
+            return Ok(());
+        };
+        let is_due = self.requests > 0
+            || !film.is_running()
+            || film.must_be_saved()
+            || self.last_taken.elapsed() > self.interval(tracer.device().info().id, film.bytes);
+        let is_due = is_due && !self.is_copying();
+        let Some(mut buffer) = self.spare.take_if(|spare| is_due && spare.bytes().len() >= film.bytes) else {
+            return Ok(());
+        };
+        self.last_taken = Instant::now();
+        self.longest_interval = self.longest_interval.saturating_mul(2);
+        self.copying = Some(std::mem::take(&mut self.requests));
+        let snapshot = tracer.snapshot()?;
+        let (held_up, tally, bytes, inputs) =
+            (self.last_taken.elapsed(), film.tally, film.bytes, self.inputs.clone());
+        std::thread::spawn(move || {
+            let started = Instant::now();
+            // A page fault inside the driver's copy would hold a lock that launches need.
+            touch_pages(&mut buffer.bytes_mut()[..bytes]);
+            let result = snapshot.copy_to(&mut buffer.bytes_mut()[..bytes]);
+            drop(snapshot);
+            if result.is_ok() {
+                tell(&Report::Snapshot { tally, buffer: buffer.handle() });
+            }
+            // An error goes by way of the launching thread, which can name the guilty kernel if there is one.
+            let copied = result.map(|()| Copied { tally, times: [held_up, started.elapsed()] });
+            inputs.send(Input::Copied(copied)).ok();
+        });
+        Ok(())
+    }
+
+    fn interval(&self, device: DeviceId, film_bytes: usize) -> Duration {
+        let guess = [Duration::ZERO, Duration::from_secs_f64(film_bytes as f64 / GUESSED_BYTES_PER_SECOND)];
+        let [held_up, beside] = self.last_times.unwrap_or(guess);
+        // A card has an engine for copies. On the CPU, a copy takes a core from the render.
+        let cost = held_up + if device == DeviceId::Cpu { beside } else { beside / 5 };
+        (cost * INTERVAL_PER_COST).max(SHORTEST_INTERVAL).min(self.longest_interval)
+    }
+}
+
+fn answer(requests: u32) {
+    (0..requests).for_each(|_| tell(&Report::SnapshotIsCurrent));
+}
+
+fn touch_pages(bytes: &mut [u8]) {
+    bytes.iter_mut().step_by(PAGE_BYTES).for_each(|byte| *byte = 0);
+    std::hint::black_box(bytes);
+}

@@ -1,0 +1,78 @@
+//! Mistakes get one clear message and the right exit status, and cost the user nothing.
+
+use std::fs;
+
+use crate::support::{Studio, Test, tests};
+
+pub const CPU_TESTS: &[Test] = tests![
+    bad_files_exit_1,
+    a_bad_output_path_is_found_before_the_scene_is_read,
+    bad_flag_values_exit_2,
+    the_worker_subcommand_is_not_for_users,
+];
+
+fn bad_files_exit_1(studio: &Studio) {
+    studio.write("image.exr", "an earlier render");
+    studio.write("page.obj", "<!DOCTYPE html>\n<html></html>\n");
+    studio.write("sky.hdr", "no picture");
+    for verb in ["render -o image.exr", "inspect"] {
+        studio.run(&format!("{verb} gone.obj")).exits(1).says("gone.obj");
+        studio.run(&format!("{verb} page.obj")).exits(1).says("page.obj").says("not an OBJ");
+    }
+    for (flag, name) in
+        [("env", "gone.hdr"), ("env", "sky.hdr"), ("kernels", "gone"), ("texture-folder", "gone")]
+    {
+        let finished = studio.render(&format!("--{flag}={name}")).exits(1).says(name);
+        assert!(finished.json()["error"].as_str().unwrap().contains(name));
+    }
+    assert_eq!(fs::read_to_string(studio.path("image.exr")).unwrap(), "an earlier render");
+}
+
+fn a_bad_output_path_is_found_before_the_scene_is_read(studio: &Studio) {
+    fs::create_dir(studio.path("folder.png")).unwrap();
+    let cases = [
+        ("-o nowhere/a.png", "the folder nowhere does not exist"),
+        ("-o a.gif", ".exr, .png, .jpg"),
+        ("-o a", ".exr, .png, .jpg"),
+        ("-o folder.png", "not a regular file"),
+        ("-o a.png --report=nowhere/a.zip", "the folder nowhere does not exist"),
+    ];
+    for (flags, cause) in cases {
+        studio.run(&format!("render gone.obj {flags}")).exits(1).says(cause);
+    }
+}
+
+fn bad_flag_values_exit_2(studio: &Studio) {
+    let cases = [
+        ("--size=0x10", "from 1 to 32768"),
+        ("--size=99999x10", "from 1 to 32768"),
+        ("--size=big", "WxH"),
+        ("--spp=0", "whole number"),
+        ("--spp -1", "whole number"),
+        ("--spp=1,000", "no comma"),
+        ("--fov=180", "--fov"),
+        ("--fov=nan", "--fov"),
+        ("--time=inf", "--time"),
+        ("--bounces=1000", "to 256"),
+        ("--eye=1,2", "3 numbers"),
+        ("--eye=1,2,nan", "finite"),
+        ("--eye=1,1,1 --target=1,1,1", "same point"),
+        ("--eye=0,5,0 --target=0,0,0", "parallel"),
+        ("--device=gpu", "auto, cpu, cuda"),
+        ("--denoise=oidn", "no denoiser"),
+        ("--inject=fire", "illegal-address"),
+        ("--inject-count=2", "--inject"),
+        ("--trace-pixel=48,0", "outside the 48x36 image"),
+        ("--sky=100", "elevation"),
+        ("--light=point", "position"),
+        ("--no-such-flag", "--no-such-flag"),
+    ];
+    for (flags, cause) in cases {
+        studio.render(flags).exits(2).says(cause);
+    }
+    assert!(!studio.path("image.exr").exists());
+}
+
+fn the_worker_subcommand_is_not_for_users(studio: &Studio) {
+    studio.run("__worker").exits(2).says("own use");
+}

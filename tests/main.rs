@@ -1,0 +1,36 @@
+//! End-to-end tests of the `candela` program.
+//!
+//! A test that needs a device is listed as `cpu::NAME` and as `cuda::NAME`; with no card, the second is ignored.
+//! This binary can be copied to another machine: it finds the program through `CANDELA_BINARY`, or else in or
+//! above its own folder.
+#![allow(clippy::unwrap_used)]
+
+mod bad_input;
+mod debugging;
+mod recovery;
+mod rendering;
+mod reports;
+mod support;
+
+use libtest_mimic::{Arguments, Trial};
+use support::{Studio, Test, has_card};
+
+fn main() {
+    let on_both = [rendering::TESTS, recovery::TESTS, debugging::TESTS, reports::TESTS].concat();
+    let on_cpu = [rendering::CPU_TESTS, bad_input::CPU_TESTS, reports::CPU_TESTS].concat();
+    let mut trials: Vec<_> = on_both.iter().chain(&on_cpu).map(|&test| trial("cpu", test, true)).collect();
+    trials.extend(on_both.iter().map(|&test| trial("cuda", test, has_card())));
+    let has_source = debugging::kernel_source().is_some();
+    let has_nvrtc = std::env::var_os("CANDELA_NVRTC").is_some();
+    trials.push(trial("cpu", debugging::RELOAD_TEST, has_source));
+    trials.push(trial("cuda", debugging::RELOAD_TEST, has_source && has_nvrtc && has_card()));
+    libtest_mimic::run(&Arguments::from_args(), trials).exit();
+}
+
+fn trial(device: &'static str, (name, test): Test, can_run: bool) -> Trial {
+    let run = move || {
+        test(&Studio::new(device));
+        Ok(())
+    };
+    Trial::test(format!("{device}::{name}"), run).with_ignored_flag(!can_run)
+}

@@ -1,0 +1,152 @@
+//! Real faults, and what is left after them.
+
+use std::fs;
+use std::path::Path;
+use std::time::Duration;
+
+use nix::sys::signal::Signal;
+
+use crate::support::{Studio, Test, is_alive, signal, tests, wait_until};
+
+pub const TESTS: &[Test] = tests![
+    an_illegal_address_is_survived,
+    a_misaligned_address_is_survived,
+    a_hang_is_survived,
+    running_out_of_memory_is_survived,
+    bad_kernel_code_is_survived,
+    a_bad_index_is_survived,
+    a_fault_that_repeats_exits_3_with_the_samples_before_it,
+    a_fault_in_every_first_sample_leaves_the_old_image,
+    faults_in_a_row_change_no_bit,
+    kill_9_at_random_moments_changes_no_bit,
+    fifty_faults_leave_nothing_behind,
+    a_hung_worker_ends_with_its_parent,
+];
+
+/// `codes` are the CPU's signal and the driver's error.
+fn survives(studio: &Studio, injection: &str, kind: &str, codes: [i32; 2]) {
+    let finished = studio.render(&format!("--inject={injection}@3")).exits(0);
+    let [fault] = &finished.faults()[..] else { panic!("expected one fault:\n{}", finished.stderr) };
+    let (kernel, code) =
+        if studio.device == "cpu" { ("render_paths", codes[0]) } else { ("shade", codes[1]) };
+    assert_eq!(
+        (&fault["kind"], &fault["kernel"], &fault["code"]),
+        (&kind.into(), &kernel.into(), &code.into())
+    );
+    assert_eq!(fault["launch"]["samples"]["start"], 3);
+    assert!(fault["memory_before"]["total_bytes"].as_u64() > Some(0) && fault["recovery_seconds"].is_f64());
+    assert_eq!(finished.json()["paths"], 48 * 36 * 8, "the failed launch is not counted");
+    assert!(studio.take_image().has_the_bits_of(&studio.render_image("")));
+}
+
+fn an_illegal_address_is_survived(studio: &Studio) {
+    survives(studio, "illegal-address", "illegal-address", [Signal::SIGSEGV as i32, 700]);
+}
+
+fn a_misaligned_address_is_survived(studio: &Studio) {
+    survives(studio, "misaligned-address", "misaligned-address", [Signal::SIGBUS as i32, 716]);
+}
+
+fn a_hang_is_survived(studio: &Studio) {
+    survives(studio, "hang", "hang", [0, 0]);
+}
+
+fn running_out_of_memory_is_survived(studio: &Studio) {
+    survives(studio, "out-of-memory", "out-of-memory", [0, 2]);
+}
+
+fn bad_kernel_code_is_survived(studio: &Studio) {
+    survives(studio, "bad-ptx", "bad-ptx", [Signal::SIGILL as i32, 218]);
+}
+
+fn a_bad_index_is_survived(studio: &Studio) {
+    survives(studio, "bad-index", "illegal-address", [Signal::SIGSEGV as i32, 700]);
+}
+
+fn a_fault_that_repeats_exits_3_with_the_samples_before_it(studio: &Studio) {
+    let five_samples = studio.render_image("--spp=5");
+    for flags in ["--inject=illegal-address@5", "--inject=out-of-memory@5"] {
+        let finished =
+            studio.render(&format!("{flags} --inject-count=always")).exits(3).says("partial image");
+        assert_eq!((finished.faults().len(), &finished.json()["spp"]), (3, &5.into()));
+        assert!(studio.take_image().has_the_bits_of(&five_samples));
+    }
+    // With a card, `auto` goes on to the CPU and meets the same fault there.
+    let finished = studio.render("--inject=bad-ptx@5 --inject-count=always --device=auto").exits(3);
+    assert!(finished.json()["device"].as_str().unwrap().starts_with("cpu"));
+}
+
+fn a_fault_in_every_first_sample_leaves_the_old_image(studio: &Studio) {
+    studio.write("image.exr", "an earlier render");
+    studio.render("--inject=illegal-address@0 --inject-count=always").exits(3).says("no samples");
+    assert_eq!(fs::read_to_string(studio.path("image.exr")).unwrap(), "an earlier render");
+}
+
+fn faults_in_a_row_change_no_bit(studio: &Studio) {
+    assert_eq!(studio.render("--inject=illegal-address@2 --inject-count=5").exits(0).faults().len(), 5);
+    assert!(studio.take_image().has_the_bits_of(&studio.render_image("")));
+}
+
+fn kill_9_at_random_moments_changes_no_bit(studio: &Studio) {
+    // Dozens of launches, so that a kill after one of the first few is sure to hit a running render.
+    let work = if studio.device == "cpu" { "--size=128x96 --spp=700" } else { "--size=1280x720 --spp=6000" };
+    let undisturbed = studio.render_image(work);
+    for seed in 1..=2_u64 {
+        let mut state = seed;
+        let mut random = |below: u64| {
+            state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+            (state >> 33) % below
+        };
+        let mut render = studio.start_render(work);
+        for _ in 0..2 {
+            let worker = render.next_worker();
+            (0..random(4)).for_each(|_| render.wait_for_launch());
+            std::thread::sleep(Duration::from_millis(random(20)));
+            signal(worker, Signal::SIGKILL);
+        }
+        let faults = render.finish().exits(0).faults();
+        assert!(
+            faults.len() == 2 && faults.iter().all(|fault| fault["kind"] == "worker-crash"),
+            "{faults:?}"
+        );
+        assert!(studio.take_image().has_the_bits_of(&undisturbed), "seed {seed}");
+    }
+}
+
+fn fifty_faults_leave_nothing_behind(studio: &Studio) {
+    let start = |faults: usize| {
+        let flags = format!("--size=320x240 --spp=1000000 --inject=illegal-address --inject-count={faults}");
+        let mut render = studio.start_render(&flags);
+        let workers: Vec<_> = (0..=faults).map(|_| render.next_worker()).collect();
+        (0..2).for_each(|_| drop(render.wait_for("snapshot at sample")));
+        let has_gone = |worker: &i32| !Path::new(&format!("/proc/{worker}")).exists();
+        wait_until("the old workers are reaped", || workers[..faults].iter().all(has_gone));
+        let process = Path::new("/proc").join(render.id().to_string());
+        let [files, threads] = ["fd", "task"].map(|list| fs::read_dir(process.join(list)).unwrap().count());
+        let status = fs::read_to_string(process.join("status")).unwrap();
+        let resident = status.lines().find_map(|line| line.strip_prefix("VmRSS:")).unwrap();
+        let resident_kb: usize = resident.trim_end_matches("kB").trim().parse().unwrap();
+
+        let finished = render.press_ctrl_c().exits(130);
+        assert!(finished.faults().len() == faults && workers.iter().all(has_gone));
+        ([files, threads, resident_kb], finished.json()["device_memory_bytes"].as_u64().unwrap())
+    };
+    let ((before, device_before), (after, device_after)) = (start(1), start(50));
+    // One film is 1,200 kB, so a film lost in each fault would be far more than this.
+    let slack = [2, 2, 10_000];
+    assert!(
+        (0..3).all(|i| after[i] <= before[i] + slack[i]),
+        "files, threads, kB: {before:?} became {after:?}"
+    );
+    assert!(device_after <= device_before + 2_000_000, "{device_before} became {device_after}");
+}
+
+fn a_hung_worker_ends_with_its_parent(studio: &Studio) {
+    let mut render = studio.start_render("--inject=hang@1 --hang-timeout=off");
+    let worker = render.next_worker();
+    render.wait_for_launch();
+    std::thread::sleep(Duration::from_millis(200));
+    assert!(is_alive(worker));
+    signal(render.id(), Signal::SIGKILL);
+    wait_until("the worker ends", || !is_alive(worker));
+}
