@@ -4,8 +4,8 @@ use std::io::{self, BufReader, Write};
 use std::os::unix::net::UnixStream;
 
 use candela_device::{
-    BvhHandle, BvhStats, DeviceError, DeviceInfo, EnvironmentHandle, Exception, Injection, MemoryUse,
-    OutputTarget, PixelTrace, RenderSettings, SceneHandle, SharedMemoryHandle, ToneMapping,
+    BvhStats, DeviceError, DeviceInfo, Exception, Injection, MemoryUse, OutputTarget, PackedBvhHandle,
+    PackedEnvironmentHandle, PackedSceneHandle, PixelTrace, RenderSettings, SharedMemoryHandle, ToneMapping,
 };
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -68,9 +68,9 @@ pub(crate) enum Order {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) enum Shared {
-    Scene(SceneHandle),
-    Bvh(BvhHandle),
-    Environment(Option<EnvironmentHandle>),
+    Scene(PackedSceneHandle),
+    Bvh(PackedBvhHandle),
+    Environment(Option<PackedEnvironmentHandle>),
     /// Takes one snapshot, and is then the parent's again.
     SnapshotBuffer(SharedMemoryHandle),
     /// What the next `Order::Render` goes on from.
