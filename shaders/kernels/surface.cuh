@@ -8,6 +8,8 @@ struct Surface {
     Vec3 position_in_world;
     // How far rounding may have moved the position, or a later test of this triangle, along the normal.
     float error;
+    // How far the curved surface that the vertex normals stand for lies above the triangle, on the viewer's side.
+    float bulge;
     u32 triangle_id, material, light;
 };
 
@@ -20,17 +22,32 @@ DEVICE Vec3 unpack_color(u32 packed) {
     return root * root;
 }
 
-// Leaves the normal and the tangent in the mesh's space, and not normalised.
-template <Shading S> DEVICE void interpolate_attributes(const Geometry& geometry, u32 triangle_id, Vec3 weights,
-                                                        SurfacePoint& point) {
+// The mean distance to the corners' tangent planes, along `normal` (Hanika 2021, "Hacking the Shadow Terminator").
+DEVICE float bulge_at(const Triangle& triangle, Vec3 normal, const Vec3 (&corner_normals)[3], Vec3 weights) {
+    const Vec3 edge1 = triangle.b - triangle.a, edge2 = triangle.c - triangle.a;
+    const Vec3 from_a = multiply_add(edge1, weights.y, edge2 * weights.z);
+    const Vec3 from_corner[3] = {from_a, from_a - edge1, from_a - edge2};
+    const auto cosine = [&](u32 i) { return dot(corner_normals[i], normal); };
+    const float bulge = blend(weights, [&](u32 i) { return -dot(from_corner[i], corner_normals[i]) * cosine(i); });
+    // Normals some 40 degrees off belong to a smoothed box, whose faces are flat: a bulge would reach through walls.
+    return bulge * clamp_to_unit(10.0f * (smallest(absolute({cosine(0), cosine(1), cosine(2)})) - 0.72f));
+}
+
+// Leaves the normal and the tangent in the mesh's space, and not normalised. Returns the bulge along `normal`.
+template <Shading S> DEVICE float interpolate_attributes(const Geometry& geometry, const Triangle& triangle, Vec3 normal,
+                                                         Vec3 weights, SurfacePoint& point) {
     u32 corners[3];
     Vertex vertices[3];
     UNROLL for (u32 i = 0; i < 3; i++) {
-        corners[i] = geometry.corners[3 * u64(triangle_id) + i];
+        corners[i] = geometry.corners[3 * u64(triangle.id) + i];
         vertices[i] = geometry.vertices.load(corners[i]);
     }
+    float bulge = 0.0f;
     if (vertices[0].normal && vertices[1].normal && vertices[2].normal) {
-        point.shading_normal = blend(weights, [&](u32 i) { return unpack_direction(vertices[i].normal); });
+        Vec3 normals[3];
+        UNROLL for (u32 i = 0; i < 3; i++) normals[i] = unpack_direction(vertices[i].normal);
+        point.shading_normal = blend(weights, [&](u32 i) { return normals[i]; });
+        bulge = bulge_at(triangle, normal, normals, weights);
     }
     point.uv = blend(weights, [&](u32 i) { return vertices[i].uv; });
     if constexpr (S != Shading::Lambert) {
@@ -42,6 +59,7 @@ template <Shading S> DEVICE void interpolate_attributes(const Geometry& geometry
         }
         if (geometry.colors.len > 0) point.color = blend(weights, [&](u32 i) { return unpack_color(geometry.colors[corners[i]]); });
     }
+    return bulge;
 }
 
 template <Shading S> DEVICE Surface surface_at(const Job& job, const Ray& ray, Hit hit) {
@@ -68,7 +86,7 @@ template <Shading S> DEVICE Surface surface_at(const Job& job, const Ray& ray, H
     const float extent = largest(maximum(absolute(edge1), absolute(edge2)));
     Vec3 normal = normalize_or(cross(edge1 / extent, edge2 / extent), -in_mesh.direction);
     float error = ERROR_PER_SIZE * (dot(absolute(normal), absolute(position)) + extent);
-    if (geometry.corners.len > 0) interpolate_attributes<S>(geometry, triangle.id, weights, point);
+    float bulge = geometry.corners.len > 0 ? interpolate_attributes<S>(geometry, triangle, normal, weights, point) : 0.0f;
 
     if (has_instances) {
         const Transform mesh_from_world = geometry.mesh_from_world.load(hit.instance);
@@ -80,6 +98,7 @@ template <Shading S> DEVICE Surface surface_at(const Job& job, const Ray& ray, H
         normal = transform_normal(mesh_from_world, normal);
         const float stretch = inverse_sqrt(length_squared(normal));
         normal *= stretch;
+        bulge *= stretch;
         // The way out of the mesh's space and the next ray's way back in both round.
         error = error * stretch + 2.0f * ERROR_PER_SIZE * largest(absolute(position) + absolute(shift));
         point.shading_normal = transform_normal(mesh_from_world, point.shading_normal) * stretch;
@@ -97,7 +116,8 @@ template <Shading S> DEVICE Surface surface_at(const Job& job, const Ray& ray, H
     point.distance = length(position - ray.origin) * job.scene_units;
     point.edge1 = edge1 * job.scene_units;
     point.edge2 = edge2 * job.scene_units;
-    return {point, position, error, triangle.id, triangle.material & ~TRIANGLE_HAS_CUTOUT, triangle.light};
+    bulge = maximum(point.is_front ? bulge : -bulge, 0.0f);
+    return {point, position, error, bulge, triangle.id, triangle.material & ~TRIANGLE_HAS_CUTOUT, triangle.light};
 }
 
 // On an opaque surface every ray starts on the viewer's side. One that a smooth normal sends under the
@@ -106,4 +126,15 @@ DEVICE Vec3 ray_origin(const Surface& surface, Vec3 direction, bool transmits) {
     const Vec3 normal = surface.point.geometric_normal;
     const bool goes_through = transmits && dot(normal, direction) < 0.0f;
     return multiply_add(normal, goes_through ? -surface.error : surface.error, surface.position_in_world);
+}
+
+// Light from under the triangle but over the smooth surface's horizon is looked for from that surface. Else each
+// facet would shadow itself, and the edge of the shadow would run in steps.
+DEVICE Ray shadow_ray_from(const Surface& surface, Vec3 direction, float distance, bool transmits) {
+    const Vec3 origin = ray_origin(surface, direction, transmits), normal = surface.point.geometric_normal;
+    if (transmits || surface.bulge == 0.0f || dot(normal, direction) >= 0.0f) return {origin, direction, distance};
+    const Vec3 lift = normal * surface.bulge;
+    // Aimed at the same point, and stopped a little sooner for the rounding that this adds.
+    const Vec3 aim = direction - lift / distance;
+    return {origin + lift, normalize(aim), distance * length(aim) * 0.999f};
 }

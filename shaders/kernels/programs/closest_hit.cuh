@@ -63,7 +63,7 @@ template <Shading S> DEVICE void closest_hit(const Job& job, Path path, Hit hit,
             const BsdfValue scattered = evaluate_bsdf(bsdf, light.direction);
             const float weight = light.is_point ? 1.0f : mis_weight(light.pdf, scattered.pdf);
             shaded.radiance_if_lit = tamed(job, path.throughput * scattered.value * light.radiance * (weight / light.pdf), bounce + 1);
-            shaded.shadow_ray = {ray_origin(surface, light.direction, bsdf.transmits()), light.direction, light.distance};
+            shaded.shadow_ray = shadow_ray_from(surface, light.direction, light.distance, bsdf.transmits());
             shaded.has_shadow_ray = largest(shaded.radiance_if_lit) > 0.0f;
         }
         if (record && light.pdf > 0.0f) {
