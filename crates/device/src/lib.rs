@@ -13,6 +13,8 @@ mod device;
 mod diagnose;
 mod error;
 mod film;
+#[doc(hidden)]
+pub mod fast_builder;
 mod info;
 mod materials;
 mod output;

@@ -23,6 +23,9 @@ macro_rules! holds_buffers {
 mod buffer;
 pub use buffer::*;
 
+mod builder;
+pub use builder::*;
+
 mod bvh;
 pub use bvh::*;
 
