@@ -11,6 +11,7 @@ mod recovery;
 mod rendering;
 mod reports;
 mod support;
+mod window;
 
 use libtest_mimic::{Arguments, Trial};
 use support::{Studio, Test, has_card};
@@ -24,6 +25,7 @@ fn main() {
     let has_nvrtc = std::env::var_os("CANDELA_NVRTC").is_some();
     trials.push(trial("cpu", debugging::RELOAD_TEST, has_source));
     trials.push(trial("cuda", debugging::RELOAD_TEST, has_source && has_nvrtc && has_card()));
+    trials.extend(window::trials());
     libtest_mimic::run(&Arguments::from_args(), trials).exit();
 }
 

@@ -1,1 +1,59 @@
+//! The window: shows frames and failures, and traces no ray.
+//!
+//! Internal to Candela: this crate has no stable API.
+//!
+//! The panels in `ui` draw a plain `State` and return `Action`s. The `App` carries those out on the
+//! render session, and folds the session's events back into the state.
 
+mod action;
+mod app;
+mod controls;
+mod event_loop;
+mod gl_window;
+mod navigation;
+mod path_prompt;
+mod present_sweep;
+mod state;
+mod status_line;
+mod ui;
+
+use candela_device::OutputChoice;
+use candela_render::{Job, SessionOptions};
+
+pub use event_loop::run;
+pub use gl_window::probe_gl;
+
+#[derive(Default)]
+pub struct ViewerOptions {
+    pub session: SessionOptions,
+    /// With no size in it, the picture follows the window.
+    pub job: Job,
+    pub output: OutputChoice,
+    /// Times every output mode, prints the result as JSON and closes the window.
+    pub benchmark_present: bool,
+    /// Prints a line of JSON whenever what the window shows has changed.
+    pub status_lines: bool,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum ViewerError {
+    #[error(
+        "there is no display to open a window on; check DISPLAY or WAYLAND_DISPLAY, \
+         or use `candela render`, which needs none"
+    )]
+    NoDisplay,
+    #[error("cannot draw a window with OpenGL ({0}); `candela render` needs no window")]
+    Window(String),
+    /// A file or a camera that the command line named.
+    #[error("{0}")]
+    BadInput(String),
+    /// The device that the command line named never started, or it failed during the benchmark.
+    #[error("{0}")]
+    Device(String),
+}
+
+impl ViewerError {
+    fn window(cause: impl std::fmt::Display) -> Self {
+        Self::Window(cause.to_string())
+    }
+}

@@ -6,14 +6,26 @@ mod render;
 use candela_render::doctor::{self, CheckStatus};
 use candela_render::report::{self, ReplayOptions, Replayed};
 use candela_scene::{LoadOptions, Progress};
+use candela_viewer::{ViewerError, ViewerOptions};
 pub use render::render;
 use serde_json::json;
 
 use crate::cli::{InspectArguments, ReplayArguments, WindowArguments};
 use crate::terminal::{Exit, Failure, FaultRecord, Outcome, print, print_json};
 
-pub fn window(_arguments: WindowArguments) -> Outcome {
-    Err(Failure::bad_usage("this build has no window; use `candela render`"))
+pub fn window(arguments: WindowArguments) -> Outcome {
+    const DEFAULT_SAMPLES: u32 = 1024;
+    let options = ViewerOptions {
+        session: arguments.job.session_options()?,
+        job: arguments.job.job(arguments.scene, DEFAULT_SAMPLES),
+        output: arguments.job.device.output_buffer,
+        benchmark_present: arguments.benchmark_present,
+        status_lines: arguments.status_lines,
+    };
+    candela_viewer::run(options).map(|()| Exit::DONE).map_err(|error| match error {
+        ViewerError::Device(message) => Failure { exit: Exit::DEVICE_FAILURE, message },
+        error => Failure::bad_input(error),
+    })
 }
 
 pub fn inspect(arguments: InspectArguments) -> Outcome {
@@ -30,7 +42,8 @@ pub fn inspect(arguments: InspectArguments) -> Outcome {
 }
 
 pub fn doctor(json: bool) -> Outcome {
-    let checks = doctor::run();
+    let mut checks = doctor::run();
+    checks.push(doctor::gl_check(candela_viewer::probe_gl()));
     if json {
         print_json(&json!({ "checks": checks }))
     } else {

@@ -1,0 +1,194 @@
+//! Decides when to draw. With no input and no news from the session, the thread sleeps.
+
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver};
+use std::time::{Duration, Instant};
+
+use egui_glow::EguiGlow;
+use winit::application::ApplicationHandler;
+use winit::dpi::{LogicalSize, PhysicalSize};
+use winit::event::WindowEvent;
+use winit::event_loop::{ActiveEventLoop, ControlFlow};
+use winit::window::{Window, WindowAttributes, WindowId};
+
+use crate::app::{App, Wake};
+use crate::gl_window::{GlWindow, connect_to_display};
+use crate::status_line::StatusLines;
+use crate::{ViewerError, ViewerOptions, ui};
+
+/// While nobody steers, drawing more often would only take time from the render.
+const RESTING_FRAME_GAP: Duration = Duration::from_millis(50);
+/// For this long after input, frames are drawn as soon as they come.
+const STEERING_TIME: Duration = Duration::from_millis(500);
+const SMALLEST_WINDOW: LogicalSize<f64> = LogicalSize::new(760.0, 480.0);
+const USUAL_WINDOW: LogicalSize<f64> = LogicalSize::new(1440.0, 860.0);
+
+/// Opens the window, and returns when it is closed. Call it on the main thread.
+pub fn run(options: ViewerOptions) -> Result<(), ViewerError> {
+    let event_loop = connect_to_display::<()>()?;
+    let proxy = event_loop.create_proxy();
+    // Sending fails only when the window has closed, and then there is nobody to wake.
+    let wake: Wake = Arc::new(move || proxy.send_event(()).unwrap_or(()));
+    let mut handler = Handler {
+        status_lines: options.status_lines.then(StatusLines::default),
+        // The worker starts, and the scene loads, while the window is being made.
+        app: Some(App::start(options, wake.clone())),
+        screen: None,
+        wake,
+        last_input: Instant::now(),
+        last_drawn: Instant::now(),
+        next_draw: None,
+        outcome: Ok(()),
+    };
+    event_loop.run_app(&mut handler).map_err(ViewerError::window)?;
+    handler.outcome
+}
+
+struct Handler {
+    app: Option<App>,
+    screen: Option<Screen>,
+    status_lines: Option<StatusLines>,
+    wake: Wake,
+    last_input: Instant,
+    last_drawn: Instant,
+    next_draw: Option<Instant>,
+    outcome: Result<(), ViewerError>,
+}
+
+struct Screen {
+    egui: EguiGlow,
+    picture: egui::TextureId,
+    /// How soon egui wants to draw again, for an animation or a tooltip.
+    repaint_delays: Receiver<Duration>,
+    window: GlWindow,
+}
+
+impl Screen {
+    fn open(event_loop: &ActiveEventLoop, size: Option<[u32; 2]>, wake: Wake) -> Result<Self, ViewerError> {
+        let window = GlWindow::open(event_loop, window_attributes(event_loop, size), move || wake())
+            .map_err(ViewerError::window)?;
+        // No dithering: the screen shows the very bytes that a saved PNG holds.
+        let mut egui = EguiGlow::new(event_loop, window.gl.clone(), None, None, false);
+        ui::apply_theme(&egui.egui_ctx);
+        let picture = egui.painter.register_native_texture(window.output.texture());
+        let (sender, repaint_delays) = mpsc::channel();
+        egui.egui_ctx.set_request_repaint_callback(move |request| sender.send(request.delay).unwrap_or(()));
+        Ok(Self { egui, picture, repaint_delays, window })
+    }
+}
+
+fn window_attributes(event_loop: &ActiveEventLoop, picture_px: Option<[u32; 2]>) -> WindowAttributes {
+    let monitor = event_loop.primary_monitor().or_else(|| event_loop.available_monitors().next());
+    let scale = monitor.as_ref().map_or(1.0, |monitor| monitor.scale_factor());
+    let mut size = picture_px.map_or(USUAL_WINDOW, |picture_px| {
+        let picture: LogicalSize<f64> = PhysicalSize::<u32>::from(picture_px).to_logical(scale);
+        let chrome = ui::CHROME_SIZE;
+        LogicalSize::new(picture.width + f64::from(chrome.x), picture.height + f64::from(chrome.y))
+    });
+    if let Some(room) = monitor.map(|monitor| monitor.size().to_logical::<f64>(scale)) {
+        size = LogicalSize::new(size.width.min(room.width), size.height.min(room.height));
+    }
+    size = LogicalSize::new(size.width.max(SMALLEST_WINDOW.width), size.height.max(SMALLEST_WINDOW.height));
+    Window::default_attributes()
+        .with_title("Candela")
+        .with_inner_size(size)
+        .with_min_inner_size(SMALLEST_WINDOW)
+}
+
+impl Handler {
+    fn draw_at(&mut self, when: Instant) {
+        self.next_draw = Some(self.next_draw.map_or(when, |planned| planned.min(when)));
+    }
+
+    fn draw(&mut self, event_loop: &ActiveEventLoop) -> Result<(), ViewerError> {
+        let (Some(app), Some(screen)) = (&mut self.app, &mut self.screen) else { return Ok(()) };
+        let Screen { egui, picture, repaint_delays, window } = screen;
+        self.next_draw = None;
+        app.receive(window)?;
+        let mut acted = false;
+        egui.run(&window.window, |root| {
+            for action in ui::show(root, &app.state, *picture) {
+                app.act(action, window);
+                acted = true;
+            }
+        });
+        app.send_changes(&mut window.output)?;
+
+        egui.painter.clear(window.window.inner_size().into(), ui::BACKDROP.to_normalized_gamma_f32());
+        egui.paint(&window.window);
+        window.swap()?;
+        self.last_drawn = Instant::now();
+        // After an action the state is ahead of what was drawn.
+        if let Some(lines) = self.status_lines.as_mut().filter(|_| !acted) {
+            lines.print_if_changed(&app.state, window.window.id().into(), &egui.egui_ctx);
+        }
+        if app.has_quit() {
+            event_loop.exit();
+        }
+        let delay = repaint_delays.try_iter().chain(acted.then_some(Duration::ZERO)).min();
+        if let Some(when) = delay.and_then(|delay| self.last_drawn.checked_add(delay)) {
+            self.draw_at(when);
+        }
+        Ok(())
+    }
+
+    fn end_on_error(&mut self, event_loop: &ActiveEventLoop, result: Result<(), ViewerError>) {
+        if result.is_err() {
+            self.outcome = result;
+            event_loop.exit();
+        }
+    }
+}
+
+impl ApplicationHandler for Handler {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        if let (Some(app), None) = (&self.app, &self.screen) {
+            let opened = Screen::open(event_loop, app.state.controls.job.size, self.wake.clone());
+            let result = opened.map(|screen| self.screen = Some(screen));
+            self.end_on_error(event_loop, result);
+            self.draw_at(Instant::now());
+        }
+    }
+
+    fn user_event(&mut self, _: &ActiveEventLoop, (): ()) {
+        let resting = self.last_input.elapsed() > STEERING_TIME;
+        self.draw_at(self.last_drawn + if resting { RESTING_FRAME_GAP } else { Duration::ZERO });
+    }
+
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        let Some(screen) = self.screen.as_mut().filter(|_| !event_loop.exiting()) else { return };
+        match event {
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => event_loop.exit(),
+            WindowEvent::RedrawRequested => {
+                let result = self.draw(event_loop);
+                self.end_on_error(event_loop, result);
+            }
+            event => {
+                if matches!(event, WindowEvent::Resized(_)) {
+                    screen.window.fit_surface();
+                }
+                if screen.egui.on_window_event(&screen.window.window, &event).repaint {
+                    self.last_input = Instant::now();
+                    screen.window.window.request_redraw();
+                }
+            }
+        }
+    }
+
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        if let Some(screen) = &self.screen
+            && self.next_draw.take_if(|when| *when <= Instant::now()).is_some()
+        {
+            screen.window.window.request_redraw();
+        }
+        event_loop.set_control_flow(self.next_draw.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
+    }
+
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        // The worker ends first, since it writes into the window's output buffer.
+        self.app = None;
+        if let Some(mut screen) = self.screen.take() {
+            screen.egui.destroy();
+        }
+    }
+}

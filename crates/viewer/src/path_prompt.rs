@@ -1,0 +1,154 @@
+//! Asks for a path. The desktop's file dialog opens beside a text field, since many machines have none.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use candela_render::{Fault, IMAGE_EXTENSIONS};
+use candela_scene::{ENVIRONMENT_EXTENSIONS, SCENE_EXTENSIONS};
+
+/// A dialog that is gone sooner than this was never seen, so nobody cancelled it.
+const SHORTEST_LOOK: Duration = Duration::from_millis(700);
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Purpose {
+    OpenScene,
+    OpenEnvironment,
+    TextureFolder,
+    SaveImage,
+    SaveReport { fault: Arc<Fault>, with_scene: bool },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct PathPrompt {
+    pub purpose: Purpose,
+    pub text: String,
+}
+
+pub enum DialogAnswer {
+    Chosen(PathBuf),
+    Cancelled,
+    NoDialog,
+}
+
+impl Purpose {
+    pub fn of_dropped(path: &Path) -> Self {
+        let has_extension = |name: &&str| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(name));
+        if path.is_dir() {
+            Self::TextureFolder
+        } else if ENVIRONMENT_EXTENSIONS.iter().any(has_extension) {
+            Self::OpenEnvironment
+        } else {
+            Self::OpenScene
+        }
+    }
+
+    pub fn title(&self) -> &'static str {
+        match self {
+            Self::OpenScene => "Open a scene",
+            Self::OpenEnvironment => "Open an environment map",
+            Self::TextureFolder => "Find the missing textures",
+            Self::SaveImage => "Save the image",
+            Self::SaveReport { .. } => "Save a failure report",
+        }
+    }
+
+    /// None, for a folder.
+    pub fn extensions(&self) -> &'static [&'static str] {
+        match self {
+            Self::OpenScene => SCENE_EXTENSIONS,
+            Self::OpenEnvironment => ENVIRONMENT_EXTENSIONS,
+            Self::TextureFolder => &[],
+            Self::SaveImage => IMAGE_EXTENSIONS,
+            Self::SaveReport { .. } => &["zip"],
+        }
+    }
+
+    pub fn writes(&self) -> bool {
+        self.new_file_suffix().is_some()
+    }
+
+    fn new_file_suffix(&self) -> Option<&'static str> {
+        match self {
+            Self::SaveImage => Some(".png"),
+            Self::SaveReport { .. } => Some("-report.zip"),
+            Self::OpenScene | Self::OpenEnvironment | Self::TextureFolder => None,
+        }
+    }
+}
+
+impl PathPrompt {
+    /// Starts in the open scene's folder, with a name for a file that is to be written.
+    pub fn new(purpose: Purpose, scene: Option<&Path>) -> Self {
+        let scene = std::path::absolute(scene.unwrap_or(Path::new("candela"))).unwrap_or_default();
+        let stem = scene.file_stem().unwrap_or_default().to_string_lossy();
+        let name = purpose.new_file_suffix().map(|suffix| format!("{stem}{suffix}")).unwrap_or_default();
+        let text = scene.parent().unwrap_or(&scene).join(name).to_string_lossy().into_owned();
+        Self { purpose, text }
+    }
+
+    /// The text as a path, without the spaces and quotes that come with one that is pasted.
+    pub fn path(&self) -> PathBuf {
+        let text = self.text.trim();
+        let unquoted = ['"', '\''].iter().find_map(|&quote| text.strip_prefix(quote)?.strip_suffix(quote));
+        let path = Path::new(unquoted.unwrap_or(text));
+        let in_home = path.strip_prefix("~").ok().and_then(|rest| Some(std::env::home_dir()?.join(rest)));
+        in_home.unwrap_or_else(|| path.to_owned())
+    }
+
+    /// Blocks until the dialog closes.
+    pub fn ask_desktop(&self) -> DialogAnswer {
+        let (path, opened) = (self.path(), Instant::now());
+        let folder = if path.is_dir() { &path } else { path.parent().unwrap_or(&path) };
+        let mut dialog = rfd::FileDialog::new().set_title(self.purpose.title()).set_directory(folder);
+        let extensions = self.purpose.extensions();
+        if !extensions.is_empty() {
+            // The portal's filters are case-sensitive, and Windows programs write upper case.
+            let both_cases = extensions.iter().flat_map(|name| [name.to_string(), name.to_uppercase()]);
+            dialog = dialog.add_filter(extensions.join(", "), &Vec::from_iter(both_cases));
+        }
+        let chosen = match self.purpose {
+            Purpose::TextureFolder => dialog.pick_folder(),
+            Purpose::OpenScene | Purpose::OpenEnvironment => dialog.pick_file(),
+            Purpose::SaveImage | Purpose::SaveReport { .. } => {
+                dialog.set_file_name(path.file_name().unwrap_or_default().to_string_lossy()).save_file()
+            }
+        };
+        match chosen {
+            Some(path) => DialogAnswer::Chosen(path),
+            None if opened.elapsed() < SHORTEST_LOOK => DialogAnswer::NoDialog,
+            None => DialogAnswer::Cancelled,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pasted_path_means_what_a_clean_one_does() {
+        let path = |text: &str| PathPrompt { purpose: Purpose::OpenScene, text: text.to_owned() }.path();
+        for text in
+            ["/my models/a.obj", "  /my models/a.obj\n", "\"/my models/a.obj\"", " '/my models/a.obj' "]
+        {
+            assert_eq!(path(text), Path::new("/my models/a.obj"));
+        }
+        assert_eq!(path("~/a.obj"), std::env::home_dir().unwrap().join("a.obj"));
+        assert_eq!(path("~a.obj"), Path::new("~a.obj"));
+    }
+
+    #[test]
+    fn a_new_file_is_named_after_the_scene() {
+        let text = |purpose| PathPrompt::new(purpose, Some(Path::new("/models/mill.v2.obj"))).text;
+        assert_eq!(text(Purpose::SaveImage), "/models/mill.v2.png");
+        assert_eq!(text(Purpose::OpenScene), "/models/");
+    }
+
+    #[test]
+    fn a_dropped_file_is_taken_for_what_it_is() {
+        assert!(matches!(Purpose::of_dropped(Path::new("dusk.HDR")), Purpose::OpenEnvironment));
+        assert!(matches!(Purpose::of_dropped(Path::new("mill.obj")), Purpose::OpenScene));
+        assert!(matches!(Purpose::of_dropped(&std::env::temp_dir()), Purpose::TextureFolder));
+    }
+}

@@ -1,0 +1,70 @@
+//! How far the render is, how fast it goes, and what it takes.
+
+use candela_render::{Activity, Status, format_bytes};
+use egui::{Align, Button, Label, Layout, ProgressBar, RichText, Ui};
+
+use super::commands::Command;
+use super::widgets::{counted, grouped};
+use super::{Reply, theme};
+use crate::state::State;
+
+pub fn show(ui: &mut Ui, state: &State, reply: &mut Reply) {
+    let status = &state.status;
+    ui.horizontal_centered(|ui| {
+        ui.spacing_mut().item_spacing.x = 14.0;
+        let (activity, colour) = match status.activity {
+            Activity::Waiting => ("Starting".to_owned(), theme::ACCENT),
+            Activity::Rendering => (time_left(status), theme::ACCENT),
+            Activity::Paused => ("Paused".to_owned(), theme::CONTROL.gamma_multiply(2.5)),
+            Activity::Finished => (format!("Done in {}", duration(status.render_seconds)), theme::GOOD),
+            Activity::Recovering => ("Recovering".to_owned(), theme::WARNING),
+            Activity::Stopped => ("Stopped".to_owned(), theme::ERROR),
+        };
+        ui.add(ProgressBar::new(status.fraction_done).desired_width(90.0).desired_height(5.0).fill(colour));
+        let limit = state.controls.job.limits.samples;
+        ui.label(format!("{} / {} samples", grouped(status.samples.into()), grouped(limit.into())));
+        ui.label(activity);
+        if !state.faults.is_empty() {
+            let text = RichText::new(counted(state.faults.len(), "failure")).color(theme::ERROR);
+            Command::Failures.button(ui, Button::new(text).frame(false), state, reply);
+        }
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            let facts = [
+                status.device.as_ref().map(|_| format!("{} in use", format_bytes(status.memory.used_bytes))),
+                (status.paths_per_second > 0.0).then(|| format!("{} paths/s", rate(status.paths_per_second))),
+                state
+                    .settings
+                    .as_ref()
+                    .map(|settings| format!("{} × {}", settings.size[0], settings.size[1])),
+                state.device.as_ref().map(|device| device.description.clone()),
+            ];
+            for fact in facts.into_iter().flatten() {
+                if ui.available_width() > 70.0 {
+                    ui.add(Label::new(RichText::new(fact).weak()).truncate());
+                }
+            }
+        });
+    });
+}
+
+fn time_left(status: &Status) -> String {
+    status.seconds_left.map_or("Rendering".into(), |seconds| format!("{} left", duration(seconds)))
+}
+
+pub fn duration(seconds: f64) -> String {
+    match seconds.round() as u64 {
+        _ if seconds < 0.9995 => format!("{:.0} ms", seconds * 1e3),
+        _ if seconds < 9.95 => format!("{seconds:.1} s"),
+        whole @ ..60 => format!("{whole} s"),
+        whole @ ..3600 => format!("{} min {:02} s", whole / 60, whole % 60),
+        whole => format!("{} h {:02} min", whole / 3600, whole / 60 % 60),
+    }
+}
+
+pub fn rate(per_second: f64) -> String {
+    match per_second {
+        ..1e6 => format!("{:.0} k", per_second / 1e3),
+        ..1e9 => format!("{:.1} M", per_second / 1e6),
+        _ => format!("{:.2} G", per_second / 1e9),
+    }
+}

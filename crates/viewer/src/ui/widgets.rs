@@ -1,0 +1,114 @@
+//! The few shapes that all panels are made of.
+
+use std::ops::RangeInclusive;
+
+use egui::emath::Numeric;
+use egui::{
+    Align, Button, CollapsingHeader, Context, Label, Layout, Rect, Response, RichText, Slider,
+    SliderClamping, Ui, Window, vec2,
+};
+
+use super::theme;
+
+const LABEL_WIDTH: f32 = 84.0;
+const VALUE_WIDTH: f32 = 66.0;
+
+pub fn section(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui)) {
+    ui.add_space(2.0);
+    CollapsingHeader::new(RichText::new(title).strong()).default_open(true).show_unindented(ui, contents);
+    ui.add_space(2.0);
+    ui.separator();
+}
+
+/// A label with a tooltip, and a control beside it.
+pub fn row(ui: &mut Ui, label: &str, tip: &str, control: impl FnOnce(&mut Ui) -> Response) -> Response {
+    let row = ui.horizontal(|ui| {
+        let label = start_row(ui, |ui| ui.label(label).on_hover_text(tip));
+        control(ui).labelled_by(label.id)
+    });
+    row.inner
+}
+
+/// Fills the column of labels, and sizes the controls that follow to fill the rest.
+fn start_row(ui: &mut Ui, label: impl FnOnce(&mut Ui) -> Response) -> Response {
+    let size = vec2(LABEL_WIDTH, ui.spacing().interact_size.y);
+    let label = ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), |ui| {
+        ui.set_min_width(LABEL_WIDTH);
+        label(ui)
+    });
+    let room = ui.available_width();
+    let spacing = ui.spacing_mut();
+    spacing.slider_width = room - VALUE_WIDTH - spacing.item_spacing.x;
+    spacing.combo_width = room;
+    spacing.interact_size.x = VALUE_WIDTH;
+    spacing.button_padding.x = 4.0;
+    label.inner
+}
+
+/// Leaves alone a value outside its range, as the command line may give.
+pub fn slider<T: Numeric>(value: &mut T, range: RangeInclusive<T>) -> Slider<'_> {
+    Slider::new(value, range).clamping(SliderClamping::Edits)
+}
+
+/// Buttons that share the width, of which one is on.
+pub fn segments<T: Copy + PartialEq>(ui: &mut Ui, value: &mut T, options: &[(T, &str)]) -> Response {
+    const GAP: f32 = 2.0;
+    let row = ui.horizontal(|ui| {
+        ui.spacing_mut().item_spacing.x = GAP;
+        ui.spacing_mut().button_padding.x = 2.0;
+        let width = ((ui.available_width() + GAP) / options.len() as f32 - GAP).floor();
+        for &(option, label) in options {
+            let button = Button::new(label).selected(*value == option);
+            if ui.add_sized([width, ui.spacing().interact_size.y], button).clicked() {
+                *value = option;
+            }
+        }
+    });
+    row.response
+}
+
+/// A checkbox that turns a number on, and its slider.
+pub fn optional_slider(
+    ui: &mut Ui,
+    (label, tip): (&str, &str),
+    value: &mut Option<f32>,
+    usual: f32,
+    range: RangeInclusive<f32>,
+) {
+    ui.horizontal(|ui| {
+        let (mut on, mut number) = (value.is_some(), value.unwrap_or(usual));
+        let checkbox = start_row(ui, |ui| ui.checkbox(&mut on, label).on_hover_text(tip));
+        ui.add_enabled(on, slider(&mut number, range).logarithmic(true)).labelled_by(checkbox.id);
+        *value = on.then_some(number);
+    });
+}
+
+pub fn note(ui: &mut Ui, text: impl Into<String>) -> Response {
+    ui.add(Label::new(RichText::new(text).small().weak()).wrap())
+}
+
+pub fn primary_button(label: &str) -> Button<'_> {
+    Button::new(RichText::new(label).color(theme::BACKDROP)).fill(theme::ACCENT)
+}
+
+/// A window that floats over the picture, so that opening it does not resize and restart the render.
+pub fn floating<'a>(context: &Context, title: &'a str, viewport: Rect, width: f32) -> Window<'a> {
+    let room = context.content_rect().size() - vec2(56.0, 130.0);
+    Window::new(title)
+        .collapsible(false)
+        .default_pos(viewport.min + vec2(12.0, 12.0))
+        .default_width(width.min(room.x))
+        .max_size(room)
+}
+
+/// 1234567 as "1,234,567".
+pub fn grouped(count: u64) -> String {
+    match count {
+        ..1000 => count.to_string(),
+        _ => format!("{},{:03}", grouped(count / 1000), count % 1000),
+    }
+}
+
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(count as u64), if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,160 @@
+//! Uses the real window as a person would, and follows it by its `--status-lines`.
+
+use std::io::{BufRead, BufReader};
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{self, Receiver};
+use std::time::{Duration, Instant};
+
+use image::RgbImage;
+use serde_json::Value;
+
+use super::display::Display;
+
+/// Only a failing test waits this long.
+const PATIENCE: Duration = Duration::from_secs(60);
+/// Names a folder to keep screenshots in.
+const SCREENSHOT_FOLDER: &str = "CANDELA_TEST_OUTPUT";
+
+pub struct Window {
+    pub process: Child,
+    /// The line that the last wait ended on.
+    pub status: Value,
+    /// Every line up to it.
+    pub history: Vec<Value>,
+    lines: Receiver<Value>,
+    id: String,
+    display: Display,
+}
+
+impl Window {
+    /// Returns when the window has the keyboard.
+    pub fn open(mut command: Command) -> Self {
+        let display = Display::take();
+        display.confine(&mut command).arg("--status-lines").stdout(Stdio::piped());
+        let mut process = command.spawn().unwrap();
+        let (sender, lines) = mpsc::channel();
+        let output = BufReader::new(process.stdout.take().unwrap());
+        std::thread::spawn(move || {
+            let mut lines = output.lines().map_while(Result::ok);
+            lines.try_for_each(|line| sender.send(serde_json::from_str(&line).unwrap()))
+        });
+        let mut window =
+            Self { process, status: Value::Null, history: Vec::new(), lines, id: String::new(), display };
+        window.wait_for("the window", |status| status["window"].is_u64());
+        window.id = window.status["window"].to_string();
+        window.xdotool(&["windowfocus", "--sync", &window.id]);
+        window.wait_for("the keyboard focus", |status| status["focused"] == true);
+        window
+    }
+
+    pub fn wait_for(&mut self, what: &str, is_there: impl Fn(&Value) -> bool) {
+        let deadline = Instant::now() + PATIENCE;
+        while !is_there(&self.status) {
+            let line = self.lines.recv_timeout(deadline.saturating_duration_since(Instant::now()));
+            self.status =
+                line.unwrap_or_else(|error| panic!("waiting for {what}: {error}\n{:#}", self.status));
+            self.history.push(self.status.clone());
+        }
+    }
+
+    pub fn wait_for_samples(&mut self, least: u64) {
+        self.wait_for(&format!("{least} samples"), |status| shown_samples(status) >= least);
+    }
+
+    pub fn wait_until_finished(&mut self, samples: u64) {
+        self.wait_for("the last frame", |status| {
+            status["activity"] == "finished" && shown_samples(status) == samples
+        });
+    }
+
+    /// Does something that restarts the render, and waits until it has.
+    pub fn restart_by(&mut self, input: impl FnOnce(&mut Self)) {
+        let before = self.status["generation"].clone();
+        input(self);
+        self.wait_for("a new render", |status| status["generation"] != before);
+    }
+
+    pub fn xdotool(&self, arguments: &[&str]) {
+        self.display.run("xdotool", arguments);
+    }
+
+    pub fn press(&self, keys: &str) {
+        self.xdotool(&["key", keys]);
+    }
+
+    /// Answers the path prompt that these keys open.
+    pub fn enter_path(&mut self, keys: &str, path: &Path) {
+        let path = path.to_str().unwrap();
+        self.press(keys);
+        self.wait_for("the prompt", |status| status["prompt"].is_string());
+        self.press("ctrl+a");
+        self.xdotool(&["type", "--", path]);
+        self.wait_for("the typed path", |status| status["prompt"] == path);
+        self.press("Return");
+        self.wait_for("the prompt to close", |status| status["prompt"].is_null());
+    }
+
+    pub fn point_at(&self, [x, y]: [u32; 2]) {
+        let [left, top, ..] = self.picture_rect();
+        self.xdotool(&["mousemove", "--window", &self.id, &(left + x).to_string(), &(top + y).to_string()]);
+    }
+
+    fn picture_rect(&self) -> [u32; 4] {
+        serde_json::from_value(self.status["picture"].clone()).unwrap()
+    }
+
+    /// The whole window, once the X server has caught up with its drawing.
+    pub fn screenshot(&self, name: &str) -> RgbImage {
+        let mut shot = self.display.screenshot(&self.id);
+        // A window that is rendering never stands still, and any of its frames will do.
+        for _ in 0..4 {
+            std::thread::sleep(Duration::from_millis(50));
+            if std::mem::replace(&mut shot, self.display.screenshot(&self.id)) == shot {
+                break;
+            }
+        }
+        if let Some(folder) = std::env::var_os(SCREENSHOT_FOLDER) {
+            let device = self.history.iter().rev().find_map(|status| status["device"].as_str());
+            let device = if device.is_some_and(|name| name.starts_with("cuda")) { "cuda" } else { "cpu" };
+            std::fs::create_dir_all(&folder).unwrap();
+            shot.save(Path::new(&folder).join(format!("{device}-{name}.png"))).unwrap();
+        }
+        shot
+    }
+
+    /// The rendered picture's part of a screenshot.
+    pub fn picture(&self, name: &str) -> RgbImage {
+        let [left, top, width, height] = self.picture_rect();
+        image::imageops::crop_imm(&self.screenshot(name), left, top, width, height).to_image()
+    }
+
+    pub fn worker(&self) -> i32 {
+        self.status["worker"].as_i64().unwrap() as i32
+    }
+
+    pub fn quit(mut self) {
+        self.press("ctrl+q");
+        let end = std::iter::repeat_with(|| self.lines.recv_timeout(PATIENCE)).find_map(Result::err);
+        assert_eq!(end, Some(mpsc::RecvTimeoutError::Disconnected), "the window did not close");
+        let status = self.process.wait().unwrap();
+        assert!(status.success(), "{status}");
+    }
+}
+
+impl Drop for Window {
+    fn drop(&mut self) {
+        self.process.kill().and_then(|()| self.process.wait()).unwrap();
+    }
+}
+
+/// Of the frame on screen; 0 unless it is a full-size frame of the current render.
+pub fn shown_samples(status: &Value) -> u64 {
+    let frame = &status["frame"];
+    let is_current = frame["generation"] == status["generation"] && frame["size"] == status["size"];
+    frame["samples"].as_u64().filter(|_| is_current).unwrap_or(0)
+}
+
+pub fn fault_count(status: &Value) -> usize {
+    status["faults"].as_array().map_or(0, Vec::len)
+}

@@ -1,0 +1,77 @@
+//! Real faults, as the window shows them.
+
+use image::Rgb;
+use nix::sys::signal::Signal;
+
+use super::driver::{Window, fault_count, shown_samples};
+use super::{RED, share_of_colour};
+use crate::support::{Studio, Test, signal, tests};
+
+pub const TESTS: &[Test] = tests![
+    window_shows_the_panel_after_a_crash_and_goes_on,
+    window_keeps_the_last_frame_when_a_fault_repeats,
+    window_paints_the_bad_pixel_under_validation,
+];
+
+/// Causes a fault in a running render, and waits until a new worker has brought that render further.
+pub fn survive(window: &mut Window, cause: impl FnOnce(&Window)) {
+    let (before, worker) = (window.status.clone(), window.worker());
+    cause(window);
+    window.wait_for("the fault", |status| fault_count(status) > fault_count(&before));
+    assert_eq!(window.status["failure_panel"], true);
+    let samples = shown_samples(&window.status);
+    assert!(samples >= shown_samples(&before), "the last good frame is gone");
+    window.wait_for("a new worker's samples", |status| {
+        status["worker"].as_i64().is_some_and(|new| new != i64::from(worker))
+            && shown_samples(status) > samples
+    });
+    assert_eq!(window.status["generation"], before["generation"]);
+}
+
+fn close_panel(window: &mut Window) {
+    window.press("Escape");
+    window.wait_for("the panel to close", |status| status["failure_panel"] == false);
+}
+
+fn window_shows_the_panel_after_a_crash_and_goes_on(studio: &Studio) {
+    let mut window = studio.open_endless();
+    window.wait_for_samples(8);
+    let before = window.screenshot("before-crash");
+    survive(&mut window, |window| signal(window.worker(), Signal::SIGKILL));
+    assert_eq!(window.status["faults"][0]["kind"], "worker-crash");
+    // The panel opens at the top left, over what was backdrop or picture.
+    let after = window.screenshot("crash");
+    assert!((40..200).all(|x| after.get_pixel(x, 50) != before.get_pixel(x, 50)));
+    window.quit();
+}
+
+fn window_keeps_the_last_frame_when_a_fault_repeats(studio: &Studio) {
+    let mut window = studio.open("--size=160x120 --spp=16 --inject=illegal-address@8 --inject-count=always");
+    window.wait_for("the stop", |status| status["activity"] == "stopped" && status["failure_panel"] == true);
+    assert_eq!(window.status["faults"][0]["kind"], "illegal-address");
+    window.screenshot("stopped");
+    close_panel(&mut window);
+    assert!((1..=8).contains(&shown_samples(&window.status)));
+    assert!(share_of_colour(&window.picture("last-good-frame"), RED) > 0.02);
+
+    let faults = fault_count(&window.status);
+    window.press("ctrl+r");
+    window.wait_for("the retry to fail too", |status| {
+        fault_count(status) > faults && status["activity"] == "stopped"
+    });
+    window.quit();
+}
+
+fn window_paints_the_bad_pixel_under_validation(studio: &Studio) {
+    let mut window = studio.open("--size=160x120 --spp=8 --validate --inject=bad-index@2");
+    window.wait_until_finished(8);
+    let fault = window.status["faults"][0].clone();
+    assert_eq!(fault["kind"], "bad-index");
+    window.screenshot("bad-index");
+    close_panel(&mut window);
+    let [x, y]: [u32; 2] = serde_json::from_value(fault["exception"]["pixel"].clone()).unwrap();
+    let picture = window.picture("bad-colour");
+    let painted = picture.enumerate_pixels().filter(|(.., pixel)| **pixel == Rgb([255, 0, 255]));
+    assert_eq!(Vec::from_iter(painted.map(|(x, y, _)| [x, y])), [[x, y]]);
+    window.quit();
+}
