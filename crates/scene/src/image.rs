@@ -1,4 +1,4 @@
-use std::io::{BufRead, BufReader, Seek, SeekFrom};
+use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 
 use exr::prelude::{ReadChannels, ReadLayers, ReadSpecificChannel};
@@ -6,7 +6,8 @@ use glam::{Vec3, Vec4};
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 
 use crate::error::Fault;
-use crate::{files, limits};
+use crate::progress::Cancellable;
+use crate::{Progress, files, limits};
 
 /// A decoded texture file, top row first. Its use decides whether it holds sRGB or linear values.
 #[derive(Clone, Debug)]
@@ -28,13 +29,13 @@ pub enum Pixels {
 }
 
 impl Image {
-    pub(crate) fn read(path: &Path) -> Result<Self, Fault> {
-        Self::decode(files::base_name(path), BufReader::new(files::open(path)?))
+    pub(crate) fn read(path: &Path, progress: &Progress) -> Result<Self, Fault> {
+        Self::decode(files::base_name(path), files::open(path)?, progress)
     }
 
     /// The content decides the format. The name's extension counts only for TGA, which has no signature.
-    pub(crate) fn decode(name: String, bytes: impl BufRead + Seek) -> Result<Self, Fault> {
-        let mut reader = ImageReader::new(bytes);
+    pub(crate) fn decode(name: String, bytes: impl Read + Seek, progress: &Progress) -> Result<Self, Fault> {
+        let mut reader = ImageReader::new(BufReader::with_capacity(1 << 16, Cancellable(bytes, progress)));
         if let Ok(format) = ImageFormat::from_path(&name) {
             reader.set_format(format);
         }

@@ -1,3 +1,4 @@
+use std::io::{self, Read, Seek, SeekFrom};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -55,5 +56,21 @@ impl Stage<'_> {
         let started = self.started.fetch_add(1, Ordering::Relaxed);
         self.progress.set(self.name, (started as f32 / self.steps.max(1) as f32).min(1.0));
         self.progress.check()
+    }
+}
+
+/// Fails once the load is cancelled, which stops a decoder in the middle of a large image.
+pub(crate) struct Cancellable<'a, R>(pub R, pub &'a Progress);
+
+impl<R: Read> Read for Cancellable<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.1.check().map_err(io::Error::other)?;
+        self.0.read(buffer)
+    }
+}
+
+impl<R: Seek> Seek for Cancellable<'_, R> {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        self.0.seek(to)
     }
 }

@@ -104,9 +104,12 @@ impl<'a> ImageRequests<'a> {
         let decode = |encoded: &Encoded| {
             stage.step()?;
             let image = match encoded {
-                Encoded::File(path) => Image::read(path),
-                Encoded::Embedded { name, bytes } => Image::decode(name.clone(), Cursor::new(bytes)),
+                Encoded::File(path) => Image::read(path, progress),
+                Encoded::Embedded { name, bytes } => {
+                    Image::decode(name.clone(), Cursor::new(&bytes[..]), progress)
+                }
             };
+            progress.check()?;
             Ok(image.map(|image| (Content::of(&image), image)))
         };
         let results: Vec<_> =

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 pub use sky::SunSky;
 
 use crate::image::linear_from_srgb;
-use crate::{Image, LoadError, Pixels};
+use crate::{Image, LoadError, Pixels, Progress};
 
 /// In lower case, without the dot.
 pub const ENVIRONMENT_EXTENSIONS: &[&str] =
@@ -24,7 +24,7 @@ pub struct EnvironmentMap {
 }
 
 pub fn load_environment(path: &Path) -> Result<EnvironmentMap, LoadError> {
-    let image = Image::read(path).map_err(|fault| fault.in_file(path))?;
+    let image = Image::read(path, &Progress::default()).map_err(|fault| fault.in_file(path))?;
     let is_linear = matches!(image.pixels, Pixels::RgbaF32(_));
     let stored = (0..image.pixel_count()).into_par_iter().map(|index| image.pixel(index).truncate());
     let pixels = stored.map(|color| if is_linear { color } else { linear_from_srgb(color) }).collect();

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use glam::DVec4;
+use glam::{DMat4, DVec4};
 use gltf::json::accessor::ComponentType;
 use gltf::json::validation::Checked;
 use gltf::json::{self, Index};
@@ -82,9 +82,18 @@ impl<'a> Accessor<'a> {
 
     /// Zero past the end, and in the components that the element lacks.
     pub fn get(&self, index: usize) -> DVec4 {
+        decode(self.bytes(index), self.component, self.normalized)
+    }
+
+    pub fn matrix(&self, index: usize) -> DMat4 {
+        let mut columns = self.bytes(index).chunks(4 * self.component.size());
+        let mut column = || decode(columns.next().unwrap_or_default(), self.component, self.normalized);
+        DMat4::from_cols(column(), column(), column(), column())
+    }
+
+    fn bytes(&self, index: usize) -> &[u8] {
         let dense = || self.dense.as_ref().filter(|_| index < self.count).map(|dense| dense.get(index));
-        let bytes = self.sparse.get(&index).copied().or_else(dense).unwrap_or_default();
-        decode(bytes, self.component, self.normalized)
+        self.sparse.get(&index).copied().or_else(dense).unwrap_or_default()
     }
 }
 

@@ -20,7 +20,7 @@ pub(super) fn add_cameras_and_lights(
 ) -> Result<(), Fault> {
     let (min, max) = scene.bounds();
     let (center, radius) = (min.midpoint(max), min.distance(max) / 2.0);
-    for Placed { node, file_from_node } in placed {
+    for Placed { node, file_from_node, .. } in placed {
         let name = node.name.as_deref().unwrap_or_default();
         if let Some(index) = node.camera {
             match camera(document.get(index, "camera")?, *file_from_node, center, radius) {

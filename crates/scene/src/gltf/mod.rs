@@ -78,10 +78,8 @@ fn add_instances<'a>(
         box_corners(boxes[mesh as usize]).map(move |corner| file_from_mesh.transform_point3(corner))
     };
     let mut kept = Vec::new();
-    for (Placed { node, file_from_node }, mesh) in placed {
+    for (&Placed { node, file_from_mesh, .. }, mesh) in placed {
         let name = node.name.clone().unwrap_or_else(|| scene.meshes[mesh as usize].name.clone());
-        // The format has a skinned mesh follow its joints alone.
-        let file_from_mesh = if node.skin.is_some() { DAffine3::IDENTITY } else { *file_from_node };
         let linear = Mat3A::from(file_from_mesh.matrix3.as_mat3());
         if linear.determinant().is_normal()
             && linear.inverse().is_finite()

@@ -3,6 +3,7 @@
 use glam::{DAffine3, DQuat, DVec3, Mat4, Quat, Vec3, Vec4};
 use gltf::json::{self, Index};
 
+use super::accessor::Accessor;
 use super::document::Document;
 use crate::error::{Fault, check_limit};
 use crate::{Progress, limits};
@@ -10,6 +11,7 @@ use crate::{Progress, limits};
 pub(super) struct Placed<'a> {
     pub node: &'a json::Node,
     pub file_from_node: DAffine3,
+    pub file_from_mesh: DAffine3,
 }
 
 /// A node with several parents is against the format, but some exporters instance that way, and it works.
@@ -22,15 +24,35 @@ pub(super) fn place<'a>(document: &'a Document, progress: &Progress) -> Result<V
     check_limit(total, limits::INSTANCES, "nodes")?;
 
     let mut placed = Vec::with_capacity(total);
+    let mut file_from_nodes = vec![DAffine3::IDENTITY; sizes.len()];
     let mut pending: Vec<_> = roots.iter().rev().map(|&root| (root, DAffine3::IDENTITY)).collect();
     while let Some((index, file_from_parent)) = pending.pop() {
         progress.check()?;
         let node = document.get(index, "node")?;
         let file_from_node = file_from_parent * parent_from_node(node);
         pending.extend(node.children.iter().flatten().rev().map(|&child| (child, file_from_node)));
-        placed.push(Placed { node, file_from_node });
+        placed.push(Placed { node, file_from_node, file_from_mesh: file_from_node });
+        file_from_nodes[index.value()] = file_from_node;
+    }
+    for placed in &mut placed {
+        if let Some(skin) = placed.node.skin {
+            placed.file_from_mesh = file_from_skin(document.get(skin, "skin")?, &file_from_nodes, document)?;
+        }
     }
     Ok(placed)
+}
+
+/// A skinned mesh follows its joints, not its node. In the bind pose, the first joint speaks for all.
+fn file_from_skin(
+    skin: &json::Skin,
+    file_from_nodes: &[DAffine3],
+    document: &Document,
+) -> Result<DAffine3, Fault> {
+    let file_from_joint = skin.joints.first().and_then(|joint| file_from_nodes.get(joint.value()));
+    let matrices = skin.inverse_bind_matrices.map(|index| Accessor::new(index, document)).transpose()?;
+    let joint_from_mesh =
+        matrices.map_or(DAffine3::IDENTITY, |matrices| DAffine3::from_mat4(matrices.matrix(0)));
+    Ok(file_from_joint.copied().unwrap_or_default() * joint_from_mesh)
 }
 
 /// A file without scenes is a library of parts: all nodes that are nobody's child are shown.

@@ -134,7 +134,9 @@ fn parse(text: &[u8], piece_bytes: usize, progress: &Progress) -> Result<Parsed,
         }
     }
     if soup.triangles.is_empty() {
-        return Err(if !dropped.is_empty() {
+        return Err(if soup.positions.is_empty() && first_kind(text) == Some(Kind::Other) {
+            Fault::invalid("this is not an OBJ file")
+        } else if !dropped.is_empty() {
             Fault::no_faces(&dropped)
         } else if has_free_form {
             Fault::Invalid(format!("the file has no faces: {FREE_FORM_ADVICE}"))
@@ -142,8 +144,6 @@ fn parse(text: &[u8], piece_bytes: usize, progress: &Progress) -> Result<Parsed,
             Fault::invalid("the file has no faces with an area")
         } else if !soup.positions.is_empty() {
             Fault::invalid("the file has no faces, only points or lines; mesh it first")
-        } else if first_kind(text) == Some(Kind::Other) {
-            Fault::invalid("this is not an OBJ file")
         } else {
             Fault::no_faces(&dropped)
         });
@@ -214,7 +214,9 @@ impl Parsed {
     /// Vertex colours are sRGB, from 0 to 1 or from 0 to 255.
     fn finish_colors(&mut self) {
         let colors = &mut self.soup.colors;
-        if colors.is_empty() {
+        // Some scanners put normals in their place.
+        if colors.is_empty() || colors.iter().any(|color| color.min_element() < -0.1) {
+            *colors = Vec::new();
             return;
         }
         colors.resize(self.soup.positions.len(), Vec3::NAN);

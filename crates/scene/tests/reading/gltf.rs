@@ -113,6 +113,15 @@ fn strips_fans_and_sparse_accessors_are_read() {
 }
 
 #[test]
+fn a_skinned_mesh_follows_its_joint() {
+    let scene = open_edited(|json| {
+        json["skins"] = json!([{"joints": [2]}]);
+        json["nodes"][1]["skin"] = 0.into();
+    });
+    assert_eq!(scene.instances[0].world_from_mesh, scene.instances[1].world_from_mesh);
+}
+
+#[test]
 fn broken_files_are_refused_with_the_cause() {
     for (pointer, value, cause) in [
         ("/asset/version", json!("1.0"), "export glTF 2.0"),

@@ -2,6 +2,7 @@
 
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
+use proptest::strategy::Union;
 use proptest::test_runner::RngSeed;
 
 use crate::{CARDS_GLTF, Folder, ROOM_MTL, ROOM_OBJ, SQUARE_STL, TENT_PLY, TILE_PNG, gltf, ply_stl};
@@ -73,6 +74,20 @@ fn damaged(original: impl Into<Vec<u8>>) -> impl Strategy<Value = Vec<u8>> {
     })
 }
 
+fn damaged_image() -> impl Strategy<Value = (&'static str, Vec<u8>)> {
+    let folder = Folder::new();
+    let shade = |x: usize, y: usize| (x as f32 / 9.0, y as f32 / 5.0, 0.5);
+    let picture =
+        image::Rgb32FImage::from_fn(9, 5, |x, y| <[f32; 3]>::from(shade(x as usize, y as usize)).into());
+    exr::prelude::write_rgb_file::<f32, f32, f32>(folder.path("a.exr"), 9, 5, shade).unwrap();
+    picture.save(folder.path("a.hdr")).unwrap();
+    let names = ["a.exr", "a.hdr", "a.jpg", "a.tga", "a.bmp", "a.tiff", "a.webp"];
+    for name in &names[2..] {
+        image::DynamicImage::from(picture.clone()).into_rgb8().save(folder.path(name)).unwrap();
+    }
+    Union::new(names.map(|name| (Just(name), damaged(std::fs::read(folder.path(name)).unwrap()))))
+}
+
 fn survives(name: &str, bytes: Vec<u8>) {
     if let Err(error) = Folder::new().load(name, bytes) {
         assert!(error.to_string().contains(name));
@@ -103,6 +118,14 @@ proptest! {
     fn stl(text in damaged(SQUARE_STL), binary in damaged(ply_stl::binary_stl(1))) {
         survives("a.stl", text);
         survives("a.stl", binary);
+    }
+
+    #[test]
+    fn images((name, bytes) in damaged_image()) {
+        match candela_scene::load_environment(&Folder::new().write(name, bytes)) {
+            Ok(map) => prop_assert!(map.pixels.iter().all(|pixel| pixel.is_finite() && pixel.min_element() >= 0.0)),
+            Err(error) => prop_assert!(error.to_string().contains(name)),
+        }
     }
 
     #[test]
