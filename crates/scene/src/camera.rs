@@ -1,7 +1,7 @@
-use glam::DVec3;
+use glam::{DMat3, DVec2, DVec3};
 use serde::{Deserialize, Serialize};
 
-use crate::geometry::box_corners;
+use crate::geometry::{box_corners, enclose};
 
 /// Right-handed, in the file's coordinates.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -65,32 +65,43 @@ impl Camera {
 
     /// Looks the same way through the same lens, from where `bounds` just fits the picture.
     pub fn reframed(&self, bounds: (DVec3, DVec3), aspect: f32) -> Self {
-        const FILLED_PART: f64 = 0.96;
-        let target = bounds.0.midpoint(bounds.1);
+        self.fitted(&box_corners(bounds).collect::<Vec<_>>(), aspect)
+    }
+
+    /// The same for a `Scene::outline`, which gives a tighter picture than the box around it.
+    pub fn fitted(&self, points: &[DVec3], aspect: f32) -> Self {
+        const FILLED_PART: f64 = 0.9;
+        if points.is_empty() {
+            return *self;
+        }
         let back = (self.eye - self.target).normalize_or(DVec3::Z);
         let right = self.up.cross(back).normalize_or(back.any_orthonormal_vector());
-        let above = back.cross(right);
-        let diagonal = Some(bounds.0.distance(bounds.1)).filter(|&length| length > 0.0).unwrap_or(1.0);
-        // For each corner: the half height of a picture that holds it, and how far it juts towards the eye.
-        let corners = box_corners(bounds).map(|corner| {
-            let offset = corner - target;
-            let half_height = offset.dot(above).abs().max(offset.dot(right).abs() / f64::from(aspect));
-            (half_height.max(diagonal * 0.01) / FILLED_PART, offset.dot(back))
-        });
-        let (distance, projection) = match self.projection {
+        let file_from_view = DMat3::from_cols(right, back.cross(right), back);
+        let in_view = || points.iter().map(|point| file_from_view.transpose() * (point - points[0]));
+        let (min, max) = enclose(in_view());
+        let diagonal = Some(min.distance(max)).filter(|&length| length > 0.0).unwrap_or(1.0);
+        let filled = DVec2::new(aspect.into(), 1.0) * FILLED_PART;
+        let middle = min.midpoint(max);
+        let (eye, projection) = match self.projection {
             Projection::Perspective { vertical_fov_degrees } => {
-                let slope = f64::from(vertical_fov_degrees / 2.0).to_radians().tan();
-                (
-                    corners.map(|(half_height, jut)| jut + half_height / slope).fold(0.0, f64::max),
-                    self.projection,
-                )
+                // Push the four sides of the view against the points; the eye is where they meet.
+                let slope = filled * f64::from(vertical_fov_degrees / 2.0).to_radians().tan();
+                let reach = |side: f64| {
+                    in_view()
+                        .map(|point| point.truncate() * side + slope * point.z)
+                        .fold(DVec2::MIN, DVec2::max)
+                };
+                let (high, low) = (reach(1.0), reach(-1.0));
+                let depth = ((high + low) / (2.0 * slope)).max_element().max(max.z + 0.05 * diagonal);
+                (((high - low) / 2.0).extend(depth), self.projection)
             }
             Projection::Orthographic { .. } => {
-                let half_height = corners.map(|(half_height, _)| half_height).fold(0.0, f64::max);
-                (2.0 * diagonal, Projection::Orthographic { height: 2.0 * half_height as f32 })
+                let height = ((max - min).truncate() / filled).max_element().max(0.02 * diagonal) as f32;
+                (middle + DVec3::Z * 2.0 * diagonal, Projection::Orthographic { height })
             }
         };
-        Self { eye: target + back * distance, target, projection, focus_distance: None, ..*self }
+        let [eye, target] = [eye, eye.with_z(middle.z)].map(|point| points[0] + file_from_view * point);
+        Self { eye, target, projection, focus_distance: None, ..*self }
     }
 
     /// Says why this camera can take no picture, if so.

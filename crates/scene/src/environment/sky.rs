@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{EnvironmentMap, direction_at, smoothstep};
 
 const LUMINANCE: Vec3 = vec3(0.2126, 0.7152, 0.0722);
-const GROUND_ALBEDO: f32 = 0.2;
+const GROUND_ALBEDO: f32 = 0.3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SunSky {
@@ -22,7 +22,7 @@ pub struct SunSky {
 
 impl Default for SunSky {
     fn default() -> Self {
-        Self { elevation_degrees: 40.0, azimuth_degrees: -20.0, turbidity: 3.0 }
+        Self { elevation_degrees: 40.0, azimuth_degrees: -20.0, turbidity: 2.5 }
     }
 }
 
@@ -122,7 +122,8 @@ impl Dome {
     fn yxy(&self, direction: Vec3) -> Vec3 {
         let [a, b, c, d, e] = self.perez;
         let cos_gamma = direction.dot(self.sun).clamp(-1.0, 1.0);
-        let gradation = 1.0 + a * (b / direction.y.max(0.02)).exp();
+        // The fit turns pink in the last degrees above the horizon, so those repeat the sky just above.
+        let gradation = 1.0 + a * (b / direction.y.max(0.0).hypot(0.12)).exp();
         self.scale * gradation * (1.0 + c * (d * cos_gamma.acos()).exp() + e * cos_gamma * cos_gamma)
     }
 

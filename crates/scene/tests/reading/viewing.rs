@@ -17,6 +17,28 @@ fn the_builtin_scene_is_whole() {
 }
 
 #[test]
+fn the_outline_frames_a_round_scene_closer_than_its_box_and_loses_nothing() {
+    let scene = builtin_scene();
+    let boxed = Camera::framing(scene.bounds(), UpAxis::Y, 1.5);
+    let fitted = boxed.fitted(&scene.outline(), 1.5);
+    assert!(fitted.eye.distance(fitted.target) < 0.85 * boxed.eye.distance(boxed.target));
+    let vertices = scene.meshes.iter().flat_map(|mesh| &mesh.positions);
+    assert!(reach(&fitted, 1.5, vertices.map(|position| scene.origin + position.as_dvec3())) < 0.95);
+}
+
+/// How far from the picture's middle the points come, where 1 is its edge.
+fn reach(camera: &Camera, aspect: f32, points: impl Iterator<Item = DVec3>) -> f64 {
+    let Projection::Perspective { vertical_fov_degrees } = camera.projection else {
+        panic!("no perspective")
+    };
+    let lens = DMat4::perspective_infinite_rh(vertical_fov_degrees.to_radians().into(), aspect.into(), 1e-3);
+    let picture_from_file = lens * DMat4::look_at_rh(camera.eye, camera.target, camera.up);
+    points
+        .map(|point| picture_from_file.project_point3(point).truncate().abs().max_element())
+        .fold(0.0, f64::max)
+}
+
+#[test]
 fn impossible_cameras_are_named() {
     let good = Camera::framing((DVec3::ZERO, DVec3::ZERO), UpAxis::Z, 1.0);
     assert_eq!(good.check(), Ok(()));
@@ -75,11 +97,7 @@ proptest! {
     fn framing_holds_the_box_tightly(size in prop::array::uniform3(0.01..100.0_f64), aspect in 0.3..3.0_f32) {
         let bounds = (DVec3::splat(5.0), 5.0 + DVec3::from(size));
         let camera = Camera::framing(bounds, UpAxis::Y, aspect);
-        let Projection::Perspective { vertical_fov_degrees } = camera.projection else { panic!("no perspective") };
-        let lens = DMat4::perspective_infinite_rh(vertical_fov_degrees.to_radians().into(), aspect.into(), 1e-3);
-        let picture_from_file = lens * DMat4::look_at_rh(camera.eye, camera.target, camera.up);
         let corner = |bits: u8| DVec3::select(BVec3::from([1, 2, 4].map(|bit| bits & bit != 0)), bounds.0, bounds.1);
-        let reach = (0..8).map(|bits| picture_from_file.project_point3(corner(bits)).truncate().abs().max_element());
-        prop_assert!((0.9..1.0).contains(&reach.fold(0.0, f64::max)));
+        prop_assert!((0.89..0.91).contains(&reach(&camera, aspect, (0..8).map(corner))));
     }
 }
