@@ -2,6 +2,7 @@
 """Writes still-life.obj, the built-in scene, beside this script. Units are metres; Y is up."""
 
 from collections.abc import Callable
+from itertools import pairwise
 from math import cos, pi, radians, sin
 from pathlib import Path
 
@@ -26,7 +27,7 @@ def add_grid(name: str, material: str, rows: list[list[Point]], closed: bool) ->
         [f"o {name}", f"usemtl {material}", "s 1", *(f"v {text}" for text in vertices)]
     )
     width = len(rows[0])
-    for low, high in zip(texts, texts[1:]):
+    for low, high in pairwise(texts):
         for left in range(width if closed else width - 1):
             right = (left + 1) % width
             corners = dict.fromkeys([low[left], low[right], high[right], high[left]])
@@ -38,7 +39,7 @@ def rounded(profile: Profile, passes: int = 2) -> Profile:
     for _ in range(passes):
         cuts = [
             (a[0] + (b[0] - a[0]) * t, a[1] + (b[1] - a[1]) * t)
-            for a, b in zip(profile, profile[1:])
+            for a, b in pairwise(profile)
             for t in (0.25, 0.75)
         ]
         profile = [profile[0], *cuts[1:-1], profile[-1]]
