@@ -25,7 +25,7 @@ pub use crate::validate::Flaw;
 
 /// The cost of testing a triangle, in node tests.
 const TRIANGLE_COST: f32 = 0.5;
-/// The cost of entering an instance. It is high enough that no two ever share a slot to save a node.
+/// The cost of entering an instance. Two share a slot only if their boxes are almost the same.
 const BOX_COST: f32 = 4.0;
 /// Spatial splits add at most this many references for every hundred triangles.
 const MAX_EXTRA_REFERENCES_PERCENT: usize = 30;

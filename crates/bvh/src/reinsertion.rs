@@ -12,6 +12,11 @@ const NO_PARENT: u32 = u32::MAX;
 /// Bounds a search among boxes that overlap so much that nothing can be pruned.
 const MAX_SEARCH_STEPS: usize = 256;
 const MIN_TASK_SEARCHES: usize = 256;
+/// Only the nodes with the largest parents are tried. Trying all gains under 1% more, at thrice the time.
+const SHARE_IN_EACH_ROUND: [f32; 4] = [0.1, 0.07, 0.05, 0.03];
+const MIN_CANDIDATES: usize = 256;
+/// A move must save this share of the subtree's own area.
+const MIN_SAVING: f32 = 0.01;
 
 struct Move {
     subtree: u32,
@@ -32,19 +37,18 @@ pub(crate) fn optimize(tree: &mut BinaryTree, cancelled: Cancelled) -> Option<()
     let mut candidates = Vec::new();
     optimizer.link(root, &mut candidates);
     let total = candidates.len();
-    // Areas are positive, so their bits sort as they do.
-    let mut share = 0.1;
-    for _ in 0..4 {
+    for share in SHARE_IN_EACH_ROUND {
         if cancelled() {
             return None;
         }
-        let count = ((total as f32 * share) as usize).max(256);
+        let count = ((total as f32 * share) as usize).max(MIN_CANDIDATES);
         if count < candidates.len() {
+            // Areas are positive, so their bits sort as they do.
             candidates.select_nth_unstable_by(count, |a, b| b.cmp(a));
             candidates.truncate(count);
-            candidates.sort_unstable_by_key(|c| c.1);
+            // Neighbours in memory search the same nodes.
+            candidates.par_sort_unstable_by_key(|&(_, subtree)| subtree);
         }
-        share *= 0.7;
         let mut moves: Vec<Move> = candidates
             .par_iter()
             .with_min_len(MIN_TASK_SEARCHES)
@@ -141,7 +145,7 @@ impl Optimizer<'_> {
             }
             came_from = ancestor;
         }
-        (best.area_saved > 0.01 * area).then_some(best)
+        (best.area_saved > MIN_SAVING * area).then_some(best)
     }
 
     /// Whether a move is still possible, and still saves area, after the moves made since it was found.

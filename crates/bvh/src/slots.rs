@@ -43,10 +43,8 @@ pub(crate) fn assign_slots(inner: &[Aabb]) -> [usize; WIDTH] {
 /// Roughly the share of rays that meet both boxes, times how well each axis's sign tells which comes first.
 fn gain(a: Aabb, b: Aabb) -> Vec3A {
     let offset = b.center() - a.center();
-    let (area_a, area_b) = (a.half_area(), b.half_area());
-    let both = area_a * (area_b / (area_a + area_b + 4.0 * offset.length_squared()));
-    let spread = (a.extent() + b.extent()) * 0.25;
-    offset / (offset.abs() + spread) * both
+    let meet_both = a.half_area() * (b.half_area() / a.union(b).half_area());
+    offset / (offset.abs() + (a.extent() + b.extent()) * 0.25) * meet_both
 }
 
 fn members(mut set: u8) -> [usize; 4] {

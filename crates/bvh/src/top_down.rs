@@ -14,7 +14,7 @@ use crate::split::{Split, find_object_split, find_spatial_split};
 /// Smaller subtrees are built by one thread.
 const MIN_PARALLEL_REFERENCES: usize = 2048;
 /// Spatial splits are tried where an object split's sides share this much of the root's area.
-const MIN_OVERLAP: f32 = 1e-5;
+const MIN_OVERLAP: f32 = 1e-4;
 
 /// Builds a tree over at least one primitive, with up to `extra_references` more leaves than primitives.
 pub(crate) fn build(

@@ -14,6 +14,7 @@ use candela_shaders::abi::{
 
 use crate::{Device, DeviceBuffer, Kernel, Result};
 
+const MODULE: &str = "build_bvh";
 const GROUP_SIZE: u32 = 1 << BUILD_GROUP_BITS;
 const CENTERS_PER_THREAD: u32 = 64;
 const ROUNDS_BETWEEN_WAITS: u32 = 8;
@@ -26,12 +27,18 @@ pub struct FastBvh {
     pub sah_cost: f32,
 }
 
+/// Loads the kernels and waits for earlier work, so that a build can be timed by itself.
+pub fn prepare(device: &Device) -> Result<()> {
+    device.cuda().map_or(Ok(()), |cuda| cuda.prepare(Kernel::new(MODULE, "make_keys")).map(drop))?;
+    device.finish()
+}
+
 /// Builds a tree over `triangles`, and waits until it is done.
 pub fn build(device: &Device, triangles: &DeviceBuffer<Triangle>) -> Result<FastBvh> {
     let leaves = device.allocate_unwritten("triangles", triangles.len())?;
     if triangles.is_empty() {
         let empty = candela_bvh::build_boxes(&[]);
-        let nodes = device.upload("BVH nodes", &empty.nodes)?;
+        let nodes = device.upload("nodes", &empty.nodes)?;
         return Ok(FastBvh { nodes, triangles: leaves, sah_cost: empty.sah_cost() });
     }
     let mut builder = Builder::new(device, triangles, &leaves)?;
@@ -39,7 +46,7 @@ pub fn build(device: &Device, triangles: &DeviceBuffer<Triangle>) -> Result<Fast
     let height = builder.cluster()?;
     let node_count = builder.collapse(height)?;
 
-    let nodes = device.allocate_unwritten("BVH nodes", node_count as usize)?;
+    let nodes = device.allocate_unwritten("nodes", node_count as usize)?;
     builder.params.nodes = nodes.view();
     builder.launch("compress_nodes", node_count, 0)?;
     let status = builder.status()?;
@@ -86,7 +93,7 @@ impl<'a> Builder<'a> {
         // Every level of sums is less than a sixteenth of the one below.
         let absorbed_sums = carver.take::<u32>(words / 8);
         let binary_nodes = carver.take::<BuildNode>(count);
-        let scratch = device.allocate_unwritten::<u8>("BVH builder", carver.used_bytes)?;
+        let scratch = device.allocate_unwritten::<u8>("bvh_builder", carver.used_bytes)?;
         scratch.zero_part(status_bytes.clone())?;
 
         // The keys are gone before the first binary node is made, and the clusters before outlines and leaves.
@@ -112,7 +119,7 @@ impl<'a> Builder<'a> {
     }
 
     fn launch(&self, name: &'static str, threads: u32, step: u32) -> Result<()> {
-        self.device.launch(Kernel::new("build_bvh", name), threads, &BuildParams { step, ..self.params })
+        self.device.launch(Kernel::new(MODULE, name), threads, &BuildParams { step, ..self.params })
     }
 
     /// Waits for the queued kernels.

@@ -13,6 +13,7 @@ pub use launch::LaunchReport;
 pub use pixel_trace::{Bounce, PixelTrace};
 
 use crate::buffer::megabytes;
+use crate::fast_builder;
 use crate::film::TONE_MAP;
 use crate::{
     BvhStats, Device, DeviceError, FaultKind, FilmLayout, Injection, PackedBvh, PackedEnvironment,
@@ -99,11 +100,28 @@ impl Tracer {
         Ok(())
     }
 
-    /// Builds a tree on the device. The scene must suit the fast builder.
+    /// Builds a tree as quickly as this device can.
     pub fn build_bvh(&mut self) -> Result<BvhStats> {
-        let bvh = PackedBvh::build(&self.scene()?.packed, crate::Effort::Quick, &Default::default())?;
-        self.set_bvh(&bvh)?;
-        Ok(bvh.stats())
+        let scene = self.scene()?.packed.clone();
+        // Kernels that suit a card do far more work than the host's builder, so the CPU uses that.
+        if self.device.cuda().is_none() || !scene.suits_fast_builder() {
+            let bvh = PackedBvh::build(&scene, crate::Effort::Quick, &Default::default())?;
+            self.set_bvh(&bvh)?;
+            return Ok(bvh.stats());
+        }
+        self.bvh = None;
+        let (built, seconds) = self.making_room(|device| {
+            let triangles =
+                device.upload_section("unsorted_triangles", &scene.memory, scene.header.triangles)?;
+            fast_builder::prepare(device)?;
+            let start = std::time::Instant::now();
+            Ok((fast_builder::build(device, &triangles)?, start.elapsed().as_secs_f64()))
+        })?;
+        let fast_builder::FastBvh { nodes, triangles, sah_cost } = built;
+        let bytes = nodes.bytes() + triangles.bytes();
+        let instance_leaves = self.device.allocate("instance_leaves", 0)?;
+        self.bvh = Some(ResidentBvh { nodes, triangles, instance_leaves });
+        Ok(BvhStats { builder: "fast".into(), seconds, sah_cost, bytes })
     }
 
     pub fn set_environment(&mut self, environment: Option<&PackedEnvironment>) -> Result<()> {
