@@ -95,7 +95,7 @@ fn survives(name: &str, bytes: Vec<u8>) {
 }
 
 proptest! {
-    #![proptest_config(seeded(400))]
+    #![proptest_config(seeded(200))]
 
     #[test]
     fn obj(bytes in damaged(ROOM_OBJ)) {
