@@ -95,6 +95,10 @@ impl Window {
         self.wait_for("the prompt to close", |status| status["prompt"].is_null());
     }
 
+    pub fn resize(&self, [width, height]: [u32; 2]) {
+        self.xdotool(&["windowsize", &self.id, &width.to_string(), &height.to_string()]);
+    }
+
     pub fn point_at(&self, [x, y]: [u32; 2]) {
         let [left, top, ..] = self.picture_rect();
         self.xdotool(&["mousemove", "--window", &self.id, &(left + x).to_string(), &(top + y).to_string()]);

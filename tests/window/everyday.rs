@@ -14,6 +14,7 @@ pub const TESTS: &[Test] = tests![
     window_shows_what_render_saves_then_orbits,
     window_accumulates_pauses_and_traces_a_pixel,
     window_uses_no_processor_when_finished,
+    window_fills_a_larger_size_from_a_new_buffer,
 ];
 
 pub const CPU_TESTS: &[Test] = tests![
@@ -72,6 +73,18 @@ fn window_accumulates_pauses_and_traces_a_pixel(studio: &Studio) {
     window.press("space");
     window.wait_for_samples(shown_samples(&window.status) + 4);
     assert_eq!(window.status["generation"], generation);
+    window.quit();
+}
+
+fn window_fills_a_larger_size_from_a_new_buffer(studio: &Studio) {
+    let mut window = studio.open("--spp=1 --bounces=0");
+    window.wait_until_finished(1);
+    let target = window.status["frame"]["target"].clone();
+    window.restart_by(|window| window.resize([1700, 900]));
+    window.wait_until_finished(1);
+    let frame = &window.status["frame"];
+    assert_eq!(frame["size"], json!([1388, 840]));
+    assert_ne!(frame["target"], target);
     window.quit();
 }
 

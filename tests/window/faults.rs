@@ -19,8 +19,8 @@ pub fn survive(window: &mut Window, cause: impl FnOnce(&Window)) {
     cause(window);
     window.wait_for("the fault", |status| fault_count(status) > fault_count(&before));
     assert_eq!(window.status["failure_panel"], true);
-    let samples = shown_samples(&window.status);
-    assert!(samples >= shown_samples(&before), "the last good frame is gone");
+    assert!(shown_samples(&window.status) > 0, "the last good frame is gone");
+    let samples = shown_samples(&window.status).max(shown_samples(&before));
     window.wait_for("a new worker's samples", |status| {
         status["worker"].as_i64().is_some_and(|new| new != i64::from(worker))
             && shown_samples(status) > samples
@@ -39,9 +39,13 @@ fn window_shows_the_panel_after_a_crash_and_goes_on(studio: &Studio) {
     let before = window.screenshot("before-crash");
     survive(&mut window, |window| signal(window.worker(), Signal::SIGKILL));
     assert_eq!(window.status["faults"][0]["kind"], "worker-crash");
-    // The panel opens at the top left, over what was backdrop or picture.
+    // The panel's title bar lies across the window's top right corner.
     let after = window.screenshot("crash");
-    assert!((40..200).all(|x| after.get_pixel(x, 50) != before.get_pixel(x, 50)));
+    assert!(
+        (60..300)
+            .map(|inset| after.width() - inset)
+            .all(|x| after.get_pixel(x, 70) != before.get_pixel(x, 70))
+    );
     window.quit();
 }
 

@@ -151,7 +151,9 @@ impl ApplicationHandler for Handler {
     }
 
     fn user_event(&mut self, _: &ActiveEventLoop, (): ()) {
-        let resting = self.last_input.elapsed() > STEERING_TIME;
+        let awaits_frame =
+            self.app.as_ref().is_some_and(|app| app.state.shown.is_none() || app.state.measuring_output);
+        let resting = !awaits_frame && self.last_input.elapsed() > STEERING_TIME;
         self.draw_at(self.last_drawn + if resting { RESTING_FRAME_GAP } else { Duration::ZERO });
     }
 

@@ -4,6 +4,8 @@ use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use glow::HasContext;
+
 use super::card::{expect_peer_access, unsupported};
 use super::display_card::{DisplayCard, Wake};
 use super::mode::NEEDS_CUDA;
@@ -113,6 +115,8 @@ impl OutputBuffer {
     /// came by and the time that it took, or nothing if it failed: the next `update` then changes mode.
     pub fn present(&mut self, target: u64, slot: usize, size: [u32; 2]) -> Option<(OutputMode, Duration)> {
         let slots = self.buffers.iter().find(|slots| slots.target.id == target)?;
+        // SAFETY: the GL context is current. What the window drew last is no part of this frame's time.
+        unsafe { self.gl.finish() };
         let (mode, start) = (slots.target.mode, Instant::now());
         if let Err(error) = slots.present(slot, size, &mut self.texture) {
             self.rule_out(mode, error.to_string());

@@ -48,7 +48,8 @@ impl App {
         let state = &mut self.state;
         match event {
             Event::SceneOpened(scene) => {
-                state.open_scene(scene, self.requested_scene.clone());
+                let request = SceneRequest { path: scene.path.clone(), ..self.requested_scene.clone() };
+                state.open_scene(scene, request);
                 window.window.set_title(&format!("{} - Candela", state.scene_name().unwrap_or_default()));
             }
             Event::LightingChanged(lighting) => self.lighting_in_use = Some(lighting),
@@ -98,5 +99,7 @@ impl App {
     /// After a load that came to nothing, the controls go back to the light that is in the picture.
     fn restore_lighting(&mut self) {
         self.state.controls.job.lighting = self.lighting_in_use.clone().unwrap_or_default();
+        // Sending it again would restart the render.
+        self.told.lighting = self.lighting_in_use.clone();
     }
 }

@@ -100,7 +100,8 @@ impl App {
         self.tell_session();
         let Some(size) = self.state.controls.image_size() else { return Ok(()) };
         self.update_output(output, size)?;
-        let Some(scene) = &self.state.scene else { return Ok(()) };
+        // Before the device is known the worker has no output buffer, and its first frames would go nowhere.
+        let (Some(scene), Some(_)) = (&self.state.scene, &self.state.device) else { return Ok(()) };
         match self.state.controls.settings(scene, size) {
             Ok(settings) if self.state.settings.as_ref() == Some(&settings) => {}
             Ok(settings) => {
@@ -142,8 +143,14 @@ impl App {
         }
         let (controls, told) = (&self.state.controls, &mut self.told);
         let paused = controls.paused || self.sweep_step.is_some_and(|step| step.paused);
+        // A new sky cancels the one being computed, so while the sun is dragged each has to wait its turn.
+        let sky_waits =
+            matches!((&told.lighting, &controls.job.lighting), (Some(Lighting::Sky(_)), Lighting::Sky(_)))
+                && told.lighting != self.lighting_in_use;
+        let lighting =
+            if sky_waits { None } else { changed(&mut told.lighting, controls.job.lighting.clone()) };
         let commands = [
-            changed(&mut told.lighting, controls.job.lighting.clone()).map(Command::SetLighting),
+            lighting.map(Command::SetLighting),
             changed(&mut told.tone, controls.tone()).map(Command::SetToneMapping),
             changed(&mut told.limits, controls.job.limits).map(Command::SetLimits),
             changed(&mut told.paused, paused).map(Command::SetPaused),

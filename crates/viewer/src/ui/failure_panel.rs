@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use candela_device::DeviceId;
 use candela_render::{Activity, DeviceChoice, Fault};
-use egui::{Button, Context, Grid, Label, Rect, RichText, ScrollArea, Ui};
+use egui::{Align2, Button, Context, Grid, Label, Rect, RichText, ScrollArea, Ui, pos2};
 
 use super::commands::Command;
 use super::status_bar::duration;
@@ -16,7 +16,10 @@ use crate::state::State;
 
 pub fn show(context: &Context, viewport: Rect, state: &State, reply: &mut Reply) {
     let mut open = reply.controls.layout.failures;
-    floating(context, "Failures", viewport, 500.0).resizable(false).open(&mut open).show(context, |ui| {
+    // Over the side panel, it leaves the middle of the last good frame in sight.
+    let corner = pos2(context.content_rect().right() - 12.0, viewport.top() + 12.0);
+    let window = floating(context, "Failures", viewport, 500.0).pivot(Align2::RIGHT_TOP).default_pos(corner);
+    window.resizable(false).open(&mut open).show(context, |ui| {
         let Some(fault) = state.selected_fault() else {
             ui.label("Nothing has failed.");
             return;

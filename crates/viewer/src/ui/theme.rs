@@ -31,6 +31,9 @@ pub fn apply_theme(context: &Context) {
         visuals.panel_fill = PANEL;
         visuals.window_fill = PANEL;
         visuals.window_highlight_topmost = false;
+        visuals.window_shadow =
+            egui::Shadow { offset: [0, 3], blur: 12, spread: 0, color: Color32::from_black_alpha(70) };
+        visuals.popup_shadow = visuals.window_shadow;
         visuals.extreme_bg_color = BACKDROP;
         visuals.warn_fg_color = WARNING;
         visuals.error_fg_color = ERROR;

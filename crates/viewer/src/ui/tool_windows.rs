@@ -7,7 +7,7 @@ use egui::{ComboBox, Context, DragValue, Grid, Label, Rect, RichText, ScrollArea
 use log::{Level, LevelFilter};
 
 use super::commands::{COMMANDS, DEVELOPER_COMMANDS};
-use super::widgets::{floating, note};
+use super::widgets::floating;
 use super::{Reply, theme};
 use crate::action::Action;
 use crate::state::{KernelLog, State};
@@ -23,17 +23,17 @@ const MOUSE: [(&str, &str); 5] = [
 pub fn show(context: &Context, viewport: Rect, state: &State, reply: &mut Reply) {
     let Reply { controls, actions } = reply;
     let layout = &mut controls.layout;
-    let window = |title, width| floating(context, title, viewport, width).default_height(360.0);
+    let window = |title, width| floating(context, title, viewport, width).default_height(480.0);
     if let Some(trace) = &state.pixel_trace {
-        window("Pixel trace", 560.0).open(&mut layout.pixel_trace).show(context, |ui| match trace {
+        window("Pixel trace", 900.0).open(&mut layout.pixel_trace).show(context, |ui| match trace {
             Ok(trace) => pixel_trace(ui, trace, actions),
             Err(reason) => drop(ui.colored_label(theme::ERROR, reason)),
         });
     }
     if let Some(kernels) = &state.kernels {
-        window("Kernels", 640.0).open(&mut layout.kernel_log).show(context, |ui| kernel_log(ui, kernels));
+        window("Kernels", 900.0).open(&mut layout.kernel_log).show(context, |ui| kernel_log(ui, kernels));
     }
-    window("Log", 640.0).open(&mut layout.log).show(context, log_view);
+    window("Log", 760.0).open(&mut layout.log).show(context, log_view);
     window("Doctor", 560.0).open(&mut layout.doctor).show(context, |ui| doctor(ui, state.doctor.as_deref()));
     window("Shortcuts", 380.0).open(&mut layout.shortcuts).show(context, shortcuts);
 }
@@ -110,8 +110,10 @@ fn doctor(ui: &mut Ui, checks: Option<&[Check]>) {
                 CheckStatus::Failed => ("failed", theme::ERROR),
                 CheckStatus::Unavailable => ("unavailable", ui.visuals().weak_text_color()),
             };
-            ui.horizontal(|ui| (ui.strong(&check.name), ui.colored_label(colour, word)));
-            note(ui, &check.detail);
+            ui.separator();
+            ui.horizontal_wrapped(|ui| {
+                (ui.strong(&check.name), ui.colored_label(colour, word), ui.weak(&check.detail))
+            });
             if let Some(advice) = &check.advice {
                 ui.label(advice);
             }
