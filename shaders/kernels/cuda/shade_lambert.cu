@@ -1,3 +1,3 @@
 #include "wavefront/shade.cuh"
 
-BLOCK_KERNEL(shade, WavefrontParams, 7) { shade_queue<Shading::Lambert>(params, thread_index); }
+BLOCK_KERNEL(shade, WavefrontParams, 6) { shade_queue<Shading::Lambert>(params, thread_index); }

@@ -1,3 +1,3 @@
 #include "wavefront/trace.cuh"
 
-BLOCK_KERNEL(trace, WavefrontParams, TRACE_BLOCKS) { trace_queues<Tracing::Opaque>(params, thread_index); }
+BLOCK_KERNEL(trace, WavefrontParams, 7) { trace_queues<Tracing::Opaque>(params, thread_index); }

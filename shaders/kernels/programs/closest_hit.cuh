@@ -5,9 +5,7 @@
 #include "surface.cuh"
 
 // Paths weaker than this play Russian roulette, and those that survive are raised to it.
-#ifndef ROULETTE_THROUGHPUT
-#define ROULETTE_THROUGHPUT 0.25f
-#endif
+constexpr float ROULETTE_THROUGHPUT = 0.18f;
 
 struct Shaded {
     Vec3 emitted;

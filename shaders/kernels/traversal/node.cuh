@@ -21,7 +21,7 @@ DEVICE float biased_plane(u32 planes, u32 byte) {
 }
 
 DEVICE float half_biased_plane(u32 planes, u32 byte) {
-    return float_from_bits(__byte_perm(planes, bits_of(0.5f * PLANE_BIAS), 0x7404 | byte << 4));
+    return float_from_bits(__byte_perm(bits_of(0.5f * PLANE_BIAS), planes, 0x3040 | byte << 4));
 }
 
 struct Slab {
@@ -41,11 +41,15 @@ struct Slab {
         far_start = fmaf(step, -PLANE_BIAS, fmaf(fabsf(start), DISTANCE_SLACK, start));
     }
 
-    DEVICE float entry(u32 slot) const {
-        return __saturatef(fmaf(half_biased_plane(near[slot / 4], slot % 4), step, near_start));
-    }
-    DEVICE float exit(u32 slot) const {
-        return __saturatef(fmaf(biased_plane(far[slot / 4], slot % 4), step, far_start));
+    DEVICE i32 entry(u32 slot) const { return distance(half_biased_plane(near[slot / 4], slot % 4), near_start); }
+    DEVICE i32 exit(u32 slot) const { return distance(biased_plane(far[slot / 4], slot % 4), far_start); }
+
+    // The bits of a float in [0, 1] sort as it does, and newer cards take the least of three integers at once.
+    DEVICE i32 distance(float plane, float start) const {
+        float clamped;
+        // The compiler does not fold __saturatef into the multiply-add.
+        asm("fma.rn.ftz.sat.f32 %0, %1, %2, %3;" : "=f"(clamped) : "f"(plane), "f"(step), "f"(start));
+        return bits_of(clamped);
     }
 };
 
@@ -56,9 +60,9 @@ DEVICE u32 intersect_children(const BvhNode& node, const PreparedRay& ray, float
     const Slab z(node.z, to_origin.z, node.cell.z, inverse.z);
     u32 hits = 0;
     UNROLL for (i32 slot = 7; slot >= 0; slot--) {
-        const float entry = largest({x.entry(slot), y.entry(slot), z.entry(slot)});
-        const float exit = smallest({x.exit(slot), y.exit(slot), z.exit(slot)});
-        hits = __funnelshift_l(bits_of(entry - exit), hits, 1);
+        const i32 entry = max(max(x.entry(slot), y.entry(slot)), z.entry(slot));
+        const i32 exit = min(min(x.exit(slot), y.exit(slot)), z.exit(slot));
+        hits = __funnelshift_l(bits_of(float_from_bits(entry) - float_from_bits(exit)), hits, 1);
     }
     return hits;
 }

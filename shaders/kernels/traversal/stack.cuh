@@ -22,7 +22,7 @@ DEVICE Group group_of_one(u32 index) { return {index, 0x10001}; }
 template <u32 Capacity> struct GroupStack {
 #ifdef __CUDACC__
     // Most rays need only these, which are in shared memory.
-    static constexpr u32 FAST_ENTRIES = 6;
+    static constexpr u32 FAST_ENTRIES = 10;
 
     DEVICE static Group& fast_entry(u32 level) {
         __shared__ Group entries[FAST_ENTRIES][BLOCK_THREADS];

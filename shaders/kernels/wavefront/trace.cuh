@@ -4,16 +4,9 @@
 #include "wavefront/queues.cuh"
 
 // Fetching costs the whole warp, so it waits until no more than this many lanes are busy.
-#ifndef REFILL_AT_BUSY_LANES
-#define REFILL_AT_BUSY_LANES 20
-#endif
+constexpr u32 REFILL_AT_BUSY_LANES = 24;
 // After a node, one round of triangle tests runs. More follow only while this many lanes need them.
-#ifndef LANES_WORTH_A_LEAF_ROUND
-#define LANES_WORTH_A_LEAF_ROUND 10
-#endif
-#ifndef TRACE_BLOCKS
-#define TRACE_BLOCKS 8
-#endif
+constexpr u32 LANES_WORTH_A_LEAF_ROUND = 8;
 
 template <Wanted W> DEVICE Ray read_ray(const WavefrontParams& params, u32 index) {
     constexpr bool IS_SHADOW = W == Wanted::Any;

@@ -42,7 +42,7 @@ impl PackedEnvironment {
                 .collect()
         };
         let total: f64 = row_weights(0.0).iter().sum();
-        let mean = total / (solid_angles.iter().sum::<f64>() * width as f64) * crate::tune("COMP", 1.0);
+        let mean = total / (solid_angles.iter().sum::<f64>() * width as f64);
         let weights = row_weights(mean);
 
         let mut entries = vec![DistributionEntry::zeroed(); height * (width + 1) + height + 1];

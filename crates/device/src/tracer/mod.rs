@@ -24,9 +24,11 @@ use resident::{ResidentBvh, ResidentEnvironment, ResidentScene};
 use wavefront::{BYTES_PER_PATH, Pipeline, Queues};
 
 /// Each bounce ends with a moment in which the card runs empty. This many paths make that a small share.
-const PATHS_PER_MULTIPROCESSOR: u64 = 32 * 1024;
+const PATHS_PER_MULTIPROCESSOR: u64 = 80 * 1024;
 const PATHS_PER_CPU_THREAD: u64 = 8 * 1024;
 const FEWEST_PATHS_IN_FLIGHT: u64 = 16 * 1024;
+/// Keeps the queues of a small image small.
+const MOST_PATHS_PER_PIXEL: u64 = 32;
 /// A batch takes up to this many samples of each of its pixels, whose rays then start out alike.
 const MOST_SAMPLES_IN_A_BATCH: u32 = 256;
 
@@ -64,11 +66,7 @@ fn required<'a, T>(part: &'a Option<T>, name: &str) -> Result<&'a T> {
 
 impl Tracer {
     pub fn new(device: Device) -> Self {
-        let each = if device.cuda().is_some() {
-            crate::tune("PATHS", PATHS_PER_MULTIPROCESSOR as f64) as u64
-        } else {
-            PATHS_PER_CPU_THREAD
-        };
+        let each = if device.cuda().is_some() { PATHS_PER_MULTIPROCESSOR } else { PATHS_PER_CPU_THREAD };
         let paths_in_flight = each * u64::from(device.info().processors);
         Self {
             device,
@@ -176,7 +174,7 @@ impl Tracer {
     }
 
     fn allocate_queues(&mut self) -> Result<()> {
-        let useful = self.film()?.layout.pixel_count() as u64 * u64::from(MOST_SAMPLES_IN_A_BATCH);
+        let useful = self.film()?.layout.pixel_count() as u64 * MOST_PATHS_PER_PIXEL;
         loop {
             let capacity = self.paths_in_flight.min(useful) as usize;
             if self.device.cuda().is_none()

@@ -83,9 +83,10 @@ impl Queues {
         job: &Job,
     ) -> Result<()> {
         let slots = job.batch.pixel_count << job.batch.sample_shift;
-        // Both kernels loop over their queue, so more threads than fit the card at once would only wait.
-        let threads = |kernel| Ok(slots.min(cuda.prepare(kernel)? * device.info().processors));
-        let (trace_threads, shade_threads) = (threads(pipeline.trace)?, threads(pipeline.shade)?);
+        // Both kernels loop over their queue. Tracing balances itself; shading has fixed shares, so it needs
+        // several blocks for each place on the card.
+        let threads = |kernel, waves| Ok(slots.min(cuda.prepare(kernel)? * device.info().processors * waves));
+        let (trace_threads, shade_threads) = (threads(pipeline.trace, 1)?, threads(pipeline.shade, 8)?);
         self.counters.zero()?;
         device.launch(GENERATE, slots, &self.params(job, 0))?;
         // The last round only collects the light that the last bounce's rays find.
