@@ -88,8 +88,9 @@ fn faults_in_a_row_change_no_bit(studio: &Studio) {
 }
 
 fn kill_9_at_random_moments_changes_no_bit(studio: &Studio) {
-    // Dozens of launches, so that a kill after one of the first few is sure to hit a running render.
-    let work = if studio.device == "cpu" { "--size=128x96 --spp=700" } else { "--size=1280x720 --spp=6000" };
+    // Many launches, so that a kill after one of the first few is sure to hit a running render.
+    let on_cpu = format!("--size=128x96 --spp={}", 200 * std::thread::available_parallelism().unwrap().get());
+    let work = if studio.device == "cpu" { &on_cpu } else { "--size=1280x720 --spp=6000" };
     let undisturbed = studio.render_image(work);
     for seed in 1..=2_u64 {
         let mut state = seed;
@@ -100,7 +101,7 @@ fn kill_9_at_random_moments_changes_no_bit(studio: &Studio) {
         let mut render = studio.start_render(work);
         for _ in 0..2 {
             let worker = render.next_worker();
-            (0..random(4)).for_each(|_| render.wait_for_launch());
+            (0..random(3)).for_each(|_| render.wait_for_launch());
             std::thread::sleep(Duration::from_millis(random(20)));
             signal(worker, Signal::SIGKILL);
         }

@@ -72,7 +72,7 @@ pub(crate) fn of(kind: FaultKind) -> Explanation {
         FaultKind::BadIndex => (
             "Index out of bounds",
             "Validation stopped a kernel from reading or writing past the end of a buffer.",
-            "Look at that source line. To stop there in a debugger, save a report and replay it on the CPU.",
+            "Look at that source line. To step through it in a debugger, save a report and replay it on the CPU.",
         ),
         FaultKind::StackOverflow => (
             "Traversal stack overflow",

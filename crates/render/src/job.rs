@@ -121,6 +121,8 @@ impl Default for Limits {
 pub struct SceneSummary {
     pub path: Option<PathBuf>,
     pub bounds: (DVec3, DVec3),
+    /// The outermost vertices, which frame the scene more tightly than its bounds.
+    pub outline: Vec<DVec3>,
     pub cameras: Vec<Camera>,
     pub triangles: u64,
     pub lights_itself: bool,
@@ -149,9 +151,9 @@ impl CameraRequest {
         let mut camera = own.copied().unwrap_or_else(|| Camera::framing(scene.bounds, up, aspect));
         if let Some(vertical_fov_degrees) = self.fov_degrees {
             camera.projection = Projection::Perspective { vertical_fov_degrees };
-            if own.is_none() {
-                camera = camera.reframed(scene.bounds, aspect);
-            }
+        }
+        if own.is_none() {
+            camera = camera.fitted(&scene.outline, aspect);
         }
         camera.eye = self.eye.unwrap_or(camera.eye);
         camera.target = self.target.unwrap_or(camera.target);

@@ -21,12 +21,15 @@ pub(crate) fn load_scene(
     };
     scene.lights.extend_from_slice(&request.extra_lights);
     progress.set("Packing the scene", 0.0);
-    let (packed, (bounds, lights_itself)) =
-        rayon::join(|| PackedScene::new(&scene, &request.pack), || (scene.bounds(), lights_itself(&scene)));
+    let (packed, (bounds, outline, lights_itself)) = rayon::join(
+        || PackedScene::new(&scene, &request.pack),
+        || (scene.bounds(), scene.outline(), lights_itself(&scene)),
+    );
     let packed = packed.map_err(|error| error.to_string())?;
     let summary = SceneSummary {
         path: request.path.clone(),
         bounds,
+        outline,
         cameras: scene.cameras,
         triangles: packed.triangle_count(),
         lights_itself,

@@ -82,6 +82,11 @@ mod tests {
     }
 
     #[test]
+    fn the_built_in_scene_gets_the_studio() {
+        assert!(!lights_itself(&candela_scene::builtin_scene()));
+    }
+
+    #[test]
     fn a_lamp_lights_a_scene_and_an_led_does_not_at_any_scale() {
         for size in [1e-3, 1.0, 1e4] {
             assert!(lights_itself(&floor_and_lamp(size, 0.1)));

@@ -98,8 +98,8 @@ pub(crate) struct Tally {
     pub seconds: f64,
     pub paths: u64,
     pub rays: u64,
-    /// Every pixel is below the noise threshold.
-    pub clean: bool,
+    /// Those below the noise threshold, which get no more samples.
+    pub retired_pixels: u64,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

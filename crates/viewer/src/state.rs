@@ -129,6 +129,7 @@ pub mod tests {
     pub fn open(state: &mut State, file: &str, change: impl FnOnce(&mut SceneSummary)) {
         let path = Some(PathBuf::from(file));
         let mut scene = SceneSummary {
+            outline: Vec::new(),
             path: path.clone(),
             bounds: BOUNDS,
             cameras: Vec::new(),

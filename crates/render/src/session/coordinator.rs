@@ -106,6 +106,7 @@ impl Coordinator {
                 Ok(input) => self.take(input),
                 Err(_) => self.check_for_hang(WATCHDOG_TICK),
             }
+            self.brief_worker();
         }
         if let Some(mut worker) = self.worker.take() {
             if self.film.as_ref().is_some_and(|film| film.finished) {

@@ -65,7 +65,10 @@ fn render(device: Device) -> Result<Vec<Vec3>> {
     let other = |message| DeviceError::new(FaultKind::Other, message);
     let (scene, summary) =
         loading::load_scene(&SceneRequest::default(), &Progress::default()).map_err(other)?;
-    let settings = RenderSettings::new(SIZE, Camera::framing(summary.bounds, UpAxis::Y, 1.0));
+    let settings = RenderSettings::new(
+        SIZE,
+        Camera::framing(summary.bounds, UpAxis::Y, 1.0).fitted(&summary.outline, 1.0),
+    );
     let mut tracer = Tracer::new(device);
     tracer.set_scene(&scene)?;
     tracer.set_bvh(&PackedBvh::build(&scene, Effort::Quick, &Progress::default())?)?;

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use candela_device::{FilmLayout, RenderSettings};
+use candela_device::{FilmLayout, LaunchReport, RenderSettings};
 
 use crate::Limits;
 use crate::protocol::{FilmOrder, Tally};
@@ -45,6 +45,17 @@ impl Film {
         }
     }
 
+    pub fn pixels(&self) -> u64 {
+        u64::from(self.size[0]) * u64::from(self.size[1])
+    }
+
+    /// A launch counts retired pixels among its paths. Over a whole pass, taking off their share is exact.
+    pub fn count(&mut self, report: &LaunchReport) {
+        let retired_share = self.tally.retired_pixels as f64 / self.pixels() as f64;
+        self.tally.paths += report.paths - (report.paths as f64 * retired_share).round() as u64;
+        self.tally.rays += report.rays;
+    }
+
     pub fn age(&self) -> Duration {
         self.created.elapsed()
     }
@@ -82,7 +93,8 @@ impl Film {
     }
 
     pub fn has_reached(&self, limits: Limits) -> bool {
-        let Tally { cursor, seconds, clean, .. } = self.tally;
+        let Tally { cursor, seconds, retired_pixels, .. } = self.tally;
+        let clean = retired_pixels == self.pixels();
         let is_out_of_time = limits.seconds.is_some_and(|limit| seconds >= limit);
         let is_enough = self.is_preview || clean || is_out_of_time || cursor.samples >= limits.samples;
         is_enough && cursor.is_level() && cursor.samples > 0

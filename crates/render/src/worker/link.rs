@@ -36,6 +36,8 @@ pub(super) struct Inbox(BufReader<UnixStream>);
 pub(super) fn connect() -> Option<(Inbox, Assignment)> {
     // The kernel delivers this even while every thread here is stuck in the driver.
     nix::sys::prctl::set_pdeathsig(Signal::SIGKILL).ok()?;
+    // Process lists would otherwise show it as "exe".
+    nix::sys::prctl::set_name(c"candela-worker").ok();
     let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned().ok()?);
     SOCKET.set(Mutex::new(socket.try_clone().ok()?)).ok()?;
     let mut reader = BufReader::new(socket);

@@ -5,6 +5,7 @@ mod film;
 mod frames;
 mod kernels;
 mod link;
+mod memory;
 mod renderer;
 mod snapshots;
 

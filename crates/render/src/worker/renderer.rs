@@ -4,17 +4,18 @@ use std::sync::mpsc::{Receiver, Sender};
 use std::time::{Duration, Instant};
 
 use candela_device::{
-    CompiledKernels, Device, DeviceError, FaultKind, PackedBvh, PackedEnvironment, PackedScene,
-    RenderSettings, Result, SharedMemory, Tracer, estimate_device_bytes,
+    CompiledKernels, Device, PackedBvh, PackedEnvironment, PackedScene, RenderSettings, Result, SharedMemory,
+    Tracer,
 };
 
 use super::film::Film;
 use super::frames::Frames;
 use super::link::{Input, tell, tell_busy};
+use super::memory::check_memory;
 use super::snapshots::Snapshots;
 use crate::protocol::{FilmOrder, Order, Report, Task, WorkerConfig};
 use crate::scheduler::{Cursor, Demand, Pace, Scheduler};
-use crate::{InjectionPlan, Limits, format_bytes};
+use crate::{InjectionPlan, Limits};
 
 /// A preview waits this long for the user's next move before the full size starts.
 const PREVIEW_LINGER: Duration = Duration::from_millis(60);
@@ -243,17 +244,12 @@ impl Renderer {
     fn upload(&mut self, settings: &RenderSettings) -> Result<bool> {
         let (scene, environment) = (self.pending.scene.take(), self.pending.environment.take());
         if let Some(scene) = &scene {
-            let needed =
-                estimate_device_bytes(scene, environment.as_ref().and_then(Option::as_ref), settings);
-            let memory = self.tracer.device().memory()?;
-            let available = memory.free_bytes + memory.used_bytes;
-            let sizes =
-                format!("needs at least {}, and {} is free", format_bytes(needed), format_bytes(available));
-            log::info!("the render {sizes}");
-            // On the CPU the scene is in memory already.
-            if needed > available && self.tracer.device().cuda().is_some() {
-                return Err(DeviceError::new(FaultKind::OutOfMemory, format!("the render {sizes}")));
-            }
+            check_memory(
+                self.tracer.device(),
+                scene,
+                environment.as_ref().and_then(Option::as_ref),
+                settings,
+            )?;
             self.tracer.set_scene(scene)?;
             self.scheduler = Scheduler::default();
         }
@@ -313,10 +309,9 @@ impl Renderer {
         log::trace!("samples {:?} of rows {:?} took {took:.2?}", launch.samples, launch.rows);
         self.scheduler.record(&launch, film.size, took.as_secs_f64());
         film.tally.cursor = Cursor::after(&launch, film.size[1]);
-        film.tally.paths += report.paths;
-        film.tally.rays += report.rays;
+        film.count(&report);
         if film.is_at_noise_check() {
-            film.tally.clean = self.tracer.retire_clean_pixels()? == 0;
+            film.tally.retired_pixels = film.pixels() - self.tracer.retire_clean_pixels()?;
         }
         film.read_clock();
 
