@@ -59,23 +59,27 @@ pub(crate) struct Slicer {
 impl Slicer {
     #[inline]
     pub fn new(triangle: &Triangle, axis: usize) -> Self {
-        let mut corners = [triangle.a, triangle.b, triangle.c];
-        for first in [0, 1, 0] {
-            if corners[first][axis] > corners[first + 1][axis] {
-                corners.swap(first, first + 1);
-            }
+        let unsorted = [&triangle.a, &triangle.b, &triangle.c];
+        let [a, b, c] = unsorted.map(|corner| corner.as_ref()[axis]);
+        // Ranking needs no branches, which no processor could predict here.
+        let [ab, ac, bc] = [a > b, a > c, b > c].map(usize::from);
+        let mut slicer = Self { corners: [Vec3A::ZERO; 3], positions: [0.0; 3], axis };
+        for (corner, rank) in unsorted.into_iter().zip([ab + ac, 1 - ab + bc, 2 - ac - bc]) {
+            slicer.corners[rank] = Vec3A::from(*corner);
+            slicer.positions[rank] = corner.as_ref()[axis];
         }
-        Self { corners: corners.map(Vec3A::from), positions: corners.map(|corner| corner[axis]), axis }
+        slicer
     }
 
     /// Bounds the segment in which the plane at `position` meets the triangle.
     #[inline]
     pub fn section(&self, position: f32) -> Aabb {
         let on_edge = |from: usize, to: usize| {
-            // An edge that lies in the plane gives NaN, and so its start.
-            let along = (position - self.positions[from]) / (self.positions[to] - self.positions[from]);
-            self.corners[from]
-                + (self.corners[to] - self.corners[from]) * if along > 0.0 { along.min(1.0) } else { 0.0 }
+            // The smallest float keeps an edge that lies in the plane from dividing zero by zero.
+            let length = (self.positions[to] - self.positions[from]).max(f32::from_bits(1));
+            let along =
+                Vec3A::splat((position - self.positions[from]) / length).clamp(Vec3A::ZERO, Vec3A::ONE);
+            self.corners[from] + (self.corners[to] - self.corners[from]) * along
         };
         let short_edge = usize::from(position >= self.positions[1]);
         Aabb::point(on_edge(0, 2)).including(on_edge(short_edge, short_edge + 1))

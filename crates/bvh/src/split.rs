@@ -207,8 +207,14 @@ fn bin_pieces<const N: usize>(
         for axis in 0..3 {
             let (first, last) = (first_bins[axis], last_bins[axis].max(first_bins[axis]));
             bins.count(axis, first, last);
-            if first == last {
-                bins.grow(axis, first, piece);
+            if last - first <= 1 {
+                // For a reference this small, cutting its box is a good enough estimate, and far cheaper.
+                let on_axis = Vec3A::AXES[axis].cmpeq(Vec3A::ONE);
+                let [below, above] = [first + 1, last].map(|bin| Vec3A::splat(grid.plane_below(bin, axis)));
+                let max = Vec3A::select(on_axis, piece.max.min(below), piece.max);
+                let min = Vec3A::select(on_axis, piece.min.max(above), piece.min);
+                bins.grow(axis, first, Aabb { max, ..piece });
+                bins.grow(axis, last, Aabb { min, ..piece });
                 continue;
             }
             let slicer = Slicer::new(&triangles[reference.primitive() as usize], axis);
