@@ -31,14 +31,21 @@ fn switch_to(window: &mut Window, mode: &str) {
     }
     let key = MODES.iter().position(|&name| name == mode).unwrap() + 1;
     window.press(&key.to_string());
-    window.wait_for(&format!("a frame by {mode}"), |status| status["mode"] == mode);
+    wait_for_mode(window, mode);
+}
+
+fn wait_for_mode(window: &mut Window, mode: &str) {
+    window.wait_for(&format!("a frame by {mode}"), |status| {
+        assert!(status["obstacles"][mode].is_null(), "{mode} cannot work: {}", status["obstacles"][mode]);
+        status["mode"] == mode
+    });
 }
 
 fn window_switches_modes_and_loses_no_sample(studio: &Studio) {
     let mut window = studio.open_endless();
-    window.wait_for("auto to pick gl-interop", |status| {
-        status["mode"] == "gl-interop" && shown_samples(status) > 0
-    });
+    // It is what auto picks.
+    wait_for_mode(&mut window, "gl-interop");
+    window.wait_for_samples(1);
     let (start, worker) = (window.history.len() - 1, window.worker());
     for mode in MODES.iter().chain(MODES.iter().rev()) {
         switch_to(&mut window, mode);
@@ -97,6 +104,7 @@ fn window_leaves_a_mode_that_cannot_work_for_device(studio: &Studio) {
     let mut window = studio.open("--size=160x120 --spp=4 --output-buffer=gl-interop");
     window.wait_until_finished(4);
     assert_eq!(window.status["mode"], "device");
+    assert!(window.status["obstacles"]["gl-interop"].is_string());
     assert!(window.status["notice"].as_str().is_some_and(|text| text.contains("needs a CUDA card")));
     window.quit();
 }

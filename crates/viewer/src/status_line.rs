@@ -18,6 +18,10 @@ impl StatusLines {
         let faults = state.faults.iter().map(|fault| {
             json!({ "kind": fault.kind, "code": fault.code, "kernel": fault.kernel, "exception": fault.exception })
         });
+        let obstacles = state
+            .output_modes
+            .iter()
+            .filter_map(|status| Some((status.mode.name(), status.obstacle.clone()?)));
         let line = json!({
             "window": window_id,
             "focused": egui.input(|input| input.focused),
@@ -31,6 +35,7 @@ impl StatusLines {
             "worker": state.status.worker_process,
             "frame": state.shown.map(|shown| shown.frame),
             "mode": state.shown.map(|shown| shown.mode),
+            "obstacles": Value::from_iter(obstacles),
             "picture": picture_rect_px(egui),
             "faults": Vec::from_iter(faults),
             "failure_panel": layout.failures,
