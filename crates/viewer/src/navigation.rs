@@ -23,8 +23,10 @@ pub enum Move {
 }
 
 /// What a move needs to know beside the camera.
-pub struct Stage {
+pub struct Stage<'a> {
     pub bounds: (DVec3, DVec3),
+    /// Points that span the scene more tightly than its bounds.
+    pub outline: &'a [DVec3],
     pub up: UpAxis,
     pub aspect: f32,
 }
@@ -38,7 +40,7 @@ pub fn moved(camera: Camera, movement: Move, stage: &Stage) -> Camera {
             Camera { eye: camera.eye + shift, target: camera.target + shift, ..camera }
         }
         Move::Zoom(factor) => zoom(camera, factor, scene_size(stage.bounds)),
-        Move::FrameAll => camera.reframed(stage.bounds, stage.aspect),
+        Move::FrameAll => camera.fitted(stage.outline, stage.aspect),
     }
 }
 
@@ -116,6 +118,7 @@ mod tests {
 
     const STAGE: Stage = Stage {
         bounds: (DVec3::new(-1.0, 0.0, -3.0), DVec3::new(2.0, 1.0, 0.5)),
+        outline: &[DVec3::new(-1.0, 0.0, 0.5), DVec3::new(2.0, 0.0, -3.0), DVec3::Y],
         up: UpAxis::Y,
         aspect: 1.5,
     };

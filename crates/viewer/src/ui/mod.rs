@@ -39,7 +39,8 @@ impl Reply {
     fn move_camera(&mut self, state: &State, movement: Move) {
         let (Some(scene), Some(settings)) = (&state.scene, &state.settings) else { return };
         let aspect = settings.size[0] as f32 / settings.size[1] as f32;
-        let stage = Stage { bounds: scene.bounds, up: settings.environment.up, aspect };
+        let stage =
+            Stage { bounds: scene.bounds, outline: &scene.outline, up: settings.environment.up, aspect };
         self.controls.camera = Some(moved(self.controls.camera.unwrap_or(settings.camera), movement, &stage));
     }
 }
