@@ -1,0 +1,15 @@
+//! Whole renders, against analytic answers and against brute force, on each device.
+#![allow(clippy::unwrap_used)]
+
+mod analytic;
+mod repeatable;
+mod shot;
+mod traversal;
+#[path = "../support/trials.rs"]
+mod trials;
+
+type Test = (&'static str, fn(candela_device::DeviceId));
+
+fn main() -> std::process::ExitCode {
+    trials::run_on_each_device(&[analytic::TESTS, traversal::TESTS, repeatable::TESTS].concat(), |test, id| test(id))
+}

@@ -1,0 +1,99 @@
+//! What must not change a sample, and what validation must notice.
+
+use candela_device::{DeviceId, FaultKind, Tile};
+use candela_scene::{EnvironmentMap, Material};
+use glam::{Affine3A, DVec3, Vec3};
+
+use crate::shot::{BUILDERS, Shot, assert_close, even_sky, lambert, sphere, square};
+
+pub const TESTS: &[crate::Test] = &[
+    ("launch_sizes_and_tiles_keep_every_bit", launch_sizes_and_tiles_keep_every_bit),
+    ("the_tree_does_not_change_the_image", the_tree_does_not_change_the_image),
+    ("instances_look_like_copies", instances_look_like_copies),
+    ("a_traced_pixel_is_the_real_sample", a_traced_pixel_is_the_real_sample),
+    ("validation_changes_no_picture", validation_changes_no_picture),
+    ("validation_finds_bad_rays_and_radiance", validation_finds_bad_rays_and_radiance),
+];
+
+/// With a lamp, a sky, glass, a cut-out, and floors of different colours in the very same plane.
+fn still_life() -> Shot {
+    let mut shot = Shot::new(DVec3::new(0.0, 2.0, 5.0), DVec3::Y * 0.5, 50.0);
+    let at = |x, y| [Affine3A::from_translation(Vec3::new(x, y, 0.0))];
+    for floor in 0..20 {
+        shot.add(square(1.0 + floor as f32 / 5.0), lambert(0.9 - floor as f32 / 30.0), &at(0.0, 0.0));
+    }
+    shot.add(sphere(12), Material { transmission: 1.0, specular: 1.0, roughness: 0.1, ..lambert(1.0) }, &at(-1.1, 1.0));
+    shot.add(sphere(12), Material { opacity: 0.5, ..lambert(0.7) }, &at(1.1, 1.0));
+    shot.add(square(0.5), Material { emission: Vec3::splat(10.0), ..lambert(0.0) }, &at(0.0, 3.0));
+    shot.environment = Some(EnvironmentMap::studio());
+    shot
+}
+
+fn launch_sizes_and_tiles_keep_every_bit(id: DeviceId) {
+    let mut shot = still_life();
+    let whole = shot.render(id, 300);
+    let mut tracer = shot.start(id);
+    while tracer.shrink_paths_in_flight() {}
+    for samples in [0..1, 1..38, 38..300] {
+        for rows in [5..16, 0..5] {
+            tracer.launch(samples.clone(), rows).unwrap();
+        }
+    }
+    assert!(shot.film_of(&mut tracer) == whole);
+    shot.settings.tile = Some(Tile { x: 3, y: 9, width: 7, height: 2 });
+    assert!(shot.render(id, 300) == [&whole[9 * 16 + 3..][..7], &whole[10 * 16 + 3..][..7]].concat());
+}
+
+fn the_tree_does_not_change_the_image(id: DeviceId) {
+    let [quality, quick, device] = BUILDERS.map(|builder| Shot { builder, ..still_life() }.render(id, 64));
+    assert!(quality == quick && quality == device);
+}
+
+fn instances_look_like_copies(id: DeviceId) {
+    let placements = [
+        Affine3A::from_scale(Vec3::new(1.0, 0.3, 1.0)),
+        Affine3A::from_translation(Vec3::Y) * Affine3A::from_rotation_z(1.0) * Affine3A::from_scale(Vec3::new(-0.5, 1.0, 0.7)),
+    ];
+    let mut ball = sphere(8);
+    ball.normals = ball.positions.clone();
+    let mut instanced = Shot::new(DVec3::new(0.0, 1.0, 4.0), DVec3::Y * 0.5, 35.0);
+    instanced.environment = Some(EnvironmentMap::studio());
+    let mut copied = instanced.clone();
+    instanced.add(ball.clone(), lambert(0.8), &placements);
+    placements.iter().for_each(|&placement| copied.add(ball.clone(), lambert(0.8), &[placement]));
+    for (a, b) in instanced.render(id, 1024).iter().zip(copied.render(id, 1024)) {
+        assert_close(a.mean().y, b.mean().y, 0.05, "pixel");
+    }
+}
+
+fn a_traced_pixel_is_the_real_sample(id: DeviceId) {
+    let shot = still_life();
+    let mut tracer = shot.start(id);
+    tracer.launch(5..6, 0..16).unwrap();
+    let film = shot.film_of(&mut tracer);
+    for (index, pixel) in (0..).zip(&film) {
+        let trace = tracer.trace_pixel([index % 16, index / 16], 5).unwrap();
+        assert_eq!(trace.radiance, pixel.sum);
+        let listed = trace.bounces.iter().fold(Vec3::ZERO, |sum, bounce| sum + bounce.emitted + bounce.light_radiance);
+        assert!(listed.abs_diff_eq(pixel.sum, 1e-5 * pixel.sum.max_element()), "{trace}");
+    }
+    assert!(shot.film_of(&mut tracer) == film);
+}
+
+fn validation_changes_no_picture(id: DeviceId) {
+    assert_close(Shot { validate: true, ..still_life() }.mean(id, 64), still_life().mean(id, 64), 0.005, "validated");
+}
+
+fn validation_finds_bad_rays_and_radiance(id: DeviceId) {
+    let mut blinding = Shot { environment: even_sky(1e30), ..Shot::of_floor() };
+    blinding.settings.environment.strength = 1e30;
+    let mut lost = Shot::of_floor();
+    lost.settings.camera.eye.x = 1e300;
+    for (shot, kind) in [(blinding, FaultKind::InvalidRadiance), (lost, FaultKind::InvalidRay)] {
+        let mut tracer = Shot { validate: true, ..shot.clone() }.start(id);
+        let exception = tracer.launch(3..4, 7..8).unwrap().exceptions.remove(0);
+        assert_eq!((exception.kind, exception.sample, exception.pixel.unwrap()[1]), (kind, 3, 7));
+        assert!(exception.file.ends_with(".cuh") && exception.line > 0, "{exception:?}");
+        assert!(shot.film_of(&mut tracer).iter().all(|pixel| pixel.sum.is_finite()));
+    }
+}

@@ -1,0 +1,133 @@
+//! Small scenes, and a short way to render them.
+
+use std::f32::consts::{PI, TAU};
+
+use candela_device::{
+    Device, DeviceId, DeviceOptions, Effort, FilmLayout, FilmPixel, PackOptions, PackedBvh, PackedEnvironment,
+    PackedScene, PixelFilter, RenderSettings, SharedMemory, Tracer,
+};
+use candela_scene::{Camera, EnvironmentMap, Instance, Material, Mesh, Progress, Projection, Scene};
+use glam::{Affine3A, DVec3, Vec3};
+
+#[derive(Clone, Copy, Debug)]
+pub enum Builder {
+    Host(Effort),
+    Device,
+}
+
+pub const BUILDERS: [Builder; 3] = [Builder::Host(Effort::Quality), Builder::Host(Effort::Quick), Builder::Device];
+
+#[derive(Clone)]
+pub struct Shot {
+    pub scene: Scene,
+    pub environment: Option<EnvironmentMap>,
+    pub options: PackOptions,
+    pub settings: RenderSettings,
+    pub builder: Builder,
+    pub validate: bool,
+}
+
+impl Shot {
+    /// An empty scene in the dark, rendered with no bias.
+    pub fn new(eye: DVec3, target: DVec3, vertical_fov_degrees: f32) -> Self {
+        let projection = Projection::Perspective { vertical_fov_degrees };
+        let camera = Camera { eye, target, up: DVec3::Y, projection, aperture_radius: 0.0, focus_distance: None };
+        Self {
+            scene: Scene::default(),
+            environment: None,
+            options: PackOptions::default(),
+            settings: RenderSettings { clamp: None, filter: PixelFilter::Box, ..RenderSettings::new([16, 16], camera) },
+            builder: BUILDERS[0],
+            validate: false,
+        }
+    }
+
+    /// Sees only the origin of a floor with an albedo of pi / 4, whose radiance is a quarter of its irradiance.
+    pub fn of_floor() -> Self {
+        let mut shot = Self::new(DVec3::new(0.0, 0.05, 0.05), DVec3::ZERO, 0.5);
+        shot.add(square(50.0), lambert(PI / 4.0), &[Affine3A::IDENTITY]);
+        shot.settings.bounces = 0;
+        shot
+    }
+
+    pub fn add(&mut self, mut mesh: Mesh, material: Material, placements: &[Affine3A]) {
+        let (index, scene) = (self.scene.meshes.len() as u32, &mut self.scene);
+        mesh.material_ids = vec![scene.materials.len() as u32; mesh.triangles.len()];
+        scene.materials.push(material);
+        scene.meshes.push(mesh);
+        let instance = |&world_from_mesh| Instance { name: String::new(), mesh: index, world_from_mesh };
+        scene.instances.extend(placements.iter().map(instance));
+    }
+
+    pub fn start(&self, id: DeviceId) -> Tracer {
+        let device = Device::open(DeviceOptions { validate: self.validate, ..DeviceOptions::new(id) }).unwrap();
+        self.start_on(device)
+    }
+
+    pub fn start_on(&self, device: Device) -> Tracer {
+        let mut tracer = Tracer::new(device);
+        let scene = PackedScene::new(&self.scene, &self.options).unwrap();
+        tracer.set_scene(&scene).unwrap();
+        match self.builder {
+            Builder::Host(effort) => tracer.set_bvh(&PackedBvh::build(&scene, effort, &Progress::default()).unwrap()),
+            Builder::Device => tracer.build_bvh().map(drop),
+        }
+        .unwrap();
+        let environment = self.environment.as_ref().map(|map| PackedEnvironment::new(map).unwrap());
+        tracer.set_environment(environment.as_ref()).unwrap();
+        tracer.start(&self.settings).unwrap();
+        tracer
+    }
+
+    pub fn film_of(&self, tracer: &mut Tracer) -> Vec<FilmPixel> {
+        let layout = FilmLayout::of(&self.settings);
+        let mut memory = SharedMemory::create(layout.bytes()).unwrap();
+        tracer.snapshot().unwrap().copy_to(memory.bytes_mut()).unwrap();
+        layout.radiance(memory.bytes()).to_vec()
+    }
+
+    pub fn render(&self, id: DeviceId, samples: u32) -> Vec<FilmPixel> {
+        let mut tracer = self.start(id);
+        assert_eq!(tracer.launch(0..samples, 0..u32::MAX).unwrap().exceptions, []);
+        self.film_of(&mut tracer)
+    }
+
+    pub fn mean(&self, id: DeviceId, samples: u32) -> f32 {
+        let film = self.render(id, samples);
+        film.iter().map(|pixel| pixel.mean().y).sum::<f32>() / film.len() as f32
+    }
+}
+
+#[track_caller]
+pub fn assert_close(found: f32, expected: f32, relative: f32, case: impl std::fmt::Debug) {
+    assert!((found - expected).abs() <= relative * expected, "{case:?}: found {found}, expected {expected}");
+}
+
+pub fn lambert(albedo: f32) -> Material {
+    Material { base_color: Vec3::splat(albedo), ..Material::default() }
+}
+
+pub fn even_sky(radiance: f32) -> Option<EnvironmentMap> {
+    Some(EnvironmentMap { width: 4, height: 2, pixels: vec![Vec3::splat(radiance); 8] })
+}
+
+/// In the plane y = 0, facing up.
+pub fn square(half_side: f32) -> Mesh {
+    let corners = [(-1.0, -1.0), (-1.0, 1.0), (1.0, 1.0), (1.0, -1.0)];
+    let positions = corners.map(|(x, z)| Vec3::new(x, 0.0, z) * half_side).into();
+    Mesh { positions, triangles: vec![[0, 1, 2], [0, 2, 3]], ..Mesh::default() }
+}
+
+/// Closed, of radius 1, and facing out.
+pub fn sphere(rings: u32) -> Mesh {
+    let (mut mesh, segments) = (Mesh::default(), 2 * rings);
+    for (ring, segment) in (0..=rings).flat_map(|ring| (0..segments).map(move |segment| (ring, segment))) {
+        let (polar, azimuth) = (PI * ring as f32 / rings as f32, TAU * segment as f32 / segments as f32);
+        let radius = if ring % rings == 0 { 0.0 } else { polar.sin() };
+        mesh.positions.push(Vec3::new(radius * azimuth.cos(), polar.cos(), radius * azimuth.sin()));
+        let [a, b] = [segment, (segment + 1) % segments].map(|segment| ring * segments + segment);
+        mesh.triangles.extend((0 < ring && ring < rings).then_some([a, b, a + segments]));
+        mesh.triangles.extend((ring + 1 < rings).then_some([b, b + segments, a + segments]));
+    }
+    mesh
+}
