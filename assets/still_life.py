@@ -17,15 +17,10 @@ lines = [
 
 def add_grid(name: str, material: str, rows: list[list[Point]], closed: bool) -> None:
     """Joins rows of points with smooth quads. Points that coincide become one vertex."""
-    texts = [
-        [" ".join(f"{round(c, 5) + 0.0:g}" for c in point) for point in row]
-        for row in rows
-    ]
+    texts = [[" ".join(f"{round(c, 5) + 0.0:g}" for c in point) for point in row] for row in rows]
     vertices = list(dict.fromkeys(text for row in texts for text in row))
     index = {text: number - len(vertices) for number, text in enumerate(vertices)}
-    lines.extend(
-        [f"o {name}", f"usemtl {material}", "s 1", *(f"v {text}" for text in vertices)]
-    )
+    lines.extend([f"o {name}", f"usemtl {material}", "s 1", *(f"v {text}" for text in vertices)])
     width = len(rows[0])
     for low, high in pairwise(texts):
         for left in range(width if closed else width - 1):
@@ -38,23 +33,16 @@ def rounded(profile: Profile, passes: int = 2) -> Profile:
     """Chaikin's corner cutting, which keeps both ends."""
     for _ in range(passes):
         cuts = [
-            (a[0] + (b[0] - a[0]) * t, a[1] + (b[1] - a[1]) * t)
-            for a, b in pairwise(profile)
-            for t in (0.25, 0.75)
+            (a[0] + (b[0] - a[0]) * t, a[1] + (b[1] - a[1]) * t) for a, b in pairwise(profile) for t in (0.25, 0.75)
         ]
         profile = [profile[0], *cuts[1:-1], profile[-1]]
     return profile
 
 
-def lathe(
-    name: str, material: str, at: Point, profile: Profile, sides: int = 40
-) -> None:
+def lathe(name: str, material: str, at: Point, profile: Profile, sides: int = 40) -> None:
     """Turns (radius, height) pairs about the vertical; the surface faces to the right of their path."""
     angles = [2 * pi * side / sides for side in range(sides)]
-    rows = [
-        [(at[0] + r * sin(a), at[1] + y, at[2] + r * cos(a)) for a in angles]
-        for r, y in profile
-    ]
+    rows = [[(at[0] + r * sin(a), at[1] + y, at[2] + r * cos(a)) for a in angles] for r, y in profile]
     add_grid(name, material, rows, closed=True)
 
 
@@ -88,10 +76,7 @@ def sheet(
     size: tuple[int, int],
     point: Callable[[float, float], Point],
 ) -> None:
-    rows = [
-        [point(u / size[0], v / size[1]) for u in range(size[0] + 1)]
-        for v in range(size[1] + 1)
-    ]
+    rows = [[point(u / size[0], v / size[1]) for u in range(size[0] + 1)] for v in range(size[1] + 1)]
     add_grid(name, material, rows, closed=False)
 
 
