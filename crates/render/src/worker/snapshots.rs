@@ -18,6 +18,8 @@ const INTERVAL_AFTER_FAULT: Duration = Duration::from_millis(20);
 const INTERVAL_PER_COST: u32 = 100;
 /// Until a copy has been timed.
 const GUESSED_BYTES_PER_SECOND: f64 = 1e9;
+/// Turns the periodic snapshots off, so that a benchmark can tell what they cost.
+const NO_SNAPSHOTS_VARIABLE: &str = "CANDELA_NO_SNAPSHOTS";
 const PAGE_BYTES: usize = 4096;
 
 pub(super) struct Copied {
@@ -113,6 +115,9 @@ impl Snapshots {
     }
 
     fn interval(&self, device: DeviceId, film_bytes: usize) -> Duration {
+        if std::env::var_os(NO_SNAPSHOTS_VARIABLE).is_some() {
+            return Duration::MAX;
+        }
         let guess = [Duration::ZERO, Duration::from_secs_f64(film_bytes as f64 / GUESSED_BYTES_PER_SECOND)];
         let [held_up, beside] = self.last_times.unwrap_or(guess);
         // A card has an engine for copies. On the CPU, a copy takes a core from the render.
