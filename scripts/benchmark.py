@@ -9,7 +9,6 @@ import argparse
 import json
 import os
 import statistics
-import subprocess
 import tempfile
 import time
 from array import array
@@ -17,6 +16,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from subprocess import PIPE, Popen
 from typing import Any
 
 Report = dict[str, Any]
@@ -40,14 +40,15 @@ class Bench:
     def render(self, *arguments: str, variables: dict[str, str] | None = None) -> Report:
         """The JSON report, with `wall_seconds` and the peak of `host_bytes` in the program and its worker."""
         command = [self.candela, "render", *arguments, f"--device={self.device}", "--json"]
-        command += ["-o", str(self.scratch / "image.jpg"), "--log-level=off"]
+        command += ["-o", str(self.scratch / "image.jpg")]
         start, peak = time.perf_counter(), 0
-        with subprocess.Popen(command, stdout=subprocess.PIPE, env=os.environ | (variables or {})) as process:
+        log, environment = self.scratch / "log", os.environ | (variables or {})
+        with log.open("w") as errors, Popen(command, stdout=PIPE, stderr=errors, env=environment) as process:
             while process.poll() is None:
                 peak = max(peak, resident_bytes(process.pid))
                 time.sleep(0.01)
             if process.returncode != 0:
-                raise subprocess.CalledProcessError(process.returncode, command)
+                raise SystemExit(f"{command} failed:\n{log.read_text()}")
             report: Report = json.loads(process.communicate()[0])
         return report | {"wall_seconds": time.perf_counter() - start, "host_bytes": peak}
 

@@ -2,14 +2,21 @@
 #pragma once
 #include "traversal/traversal.cuh"
 
-struct Surface {
-    // In the file's units, as materials expect them.
-    SurfacePoint point;
-    Vec3 position_in_world;
+// Where new rays start from.
+struct Footing {
+    Vec3 position;
+    // The triangle's, on the viewer's side.
+    Vec3 normal;
     // How far rounding may have moved the position, or a later test of this triangle, along the normal.
     float error;
     // How far the curved surface that the vertex normals stand for lies above the triangle, on the viewer's side.
     float bulge;
+};
+
+struct Surface {
+    // In the file's units, as materials expect them.
+    SurfacePoint point;
+    Footing footing;
     u32 triangle_id, material, light;
 };
 
@@ -34,8 +41,8 @@ DEVICE float bulge_at(const Triangle& triangle, Vec3 normal, const Vec3 (&corner
 }
 
 // Leaves the normal and the tangent in the mesh's space, and not normalised. Returns the bulge along `normal`.
-template <Shading S> DEVICE float interpolate_attributes(const Geometry& geometry, const Triangle& triangle, Vec3 normal,
-                                                         Vec3 weights, SurfacePoint& point) {
+template <Shading S> DEVICE float interpolate_attributes(const Geometry& geometry, const Triangle& triangle,
+                                                         Vec3 normal, Vec3 weights, SurfacePoint& point) {
     u32 corners[3];
     Vertex vertices[3];
     UNROLL for (u32 i = 0; i < 3; i++) {
@@ -57,25 +64,34 @@ template <Shading S> DEVICE float interpolate_attributes(const Geometry& geometr
             point.tangent = blend(weights, [&](u32 i) { return unpack_direction(vertices[i].tangent); });
             point.tangent_sign = vertices[0].tangent & 1 ? -1.0f : 1.0f;
         }
-        if (geometry.colors.len > 0) point.color = blend(weights, [&](u32 i) { return unpack_color(geometry.colors[corners[i]]); });
+        if (geometry.colors.len > 0)
+            point.color = blend(weights, [&](u32 i) { return unpack_color(geometry.colors[corners[i]]); });
     }
     return bulge;
 }
 
-template <Shading S> DEVICE Surface surface_at(const Job& job, const Ray& ray, Hit hit) {
+// No instances, and no attributes at the corners.
+DEVICE bool is_bare(const Geometry& geometry) { return geometry.mesh_from_world.len == 0 && geometry.corners.len == 0; }
+
+// With `IsBare`, the caller has checked that, and nothing is read from memory.
+template <Shading S, bool IsBare = false>
+DEVICE Surface surface_at(const Job& job, const Ray& ray, Hit hit, const Triangle& triangle) {
     // In ulps: some for the position, and some for the test that a later ray makes of this triangle.
     constexpr float ERROR_PER_SIZE = 6.0f * 0x1p-24f;
     const Geometry& geometry = job.geometry;
-    const bool has_instances = geometry.mesh_from_world.len > 0;
-    const Triangle triangle = geometry.triangles.load(hit.leaf);
+    const bool has_instances = !IsBare && geometry.mesh_from_world.len > 0;
+    const bool has_attributes = !IsBare && geometry.corners.len > 0;
 
-    // Finding the weights again is cheaper than carrying them through traversal and memory.
     Ray in_mesh = ray;
     if (has_instances) {
         const Transform mesh_from_world = geometry.mesh_from_world.load(hit.instance);
         in_mesh = {transform_point(mesh_from_world, ray.origin), transform_direction(mesh_from_world, ray.direction)};
     }
+#ifdef __CUDACC__
     const Vec3 weights = TriangleTest(prepare_ray(in_mesh.origin, in_mesh.direction), triangle).barycentrics();
+#else
+    const Vec3 weights = hit.barycentrics;
+#endif
 
     SurfacePoint point = {};
     point.color = splat(1.0f);
@@ -86,7 +102,7 @@ template <Shading S> DEVICE Surface surface_at(const Job& job, const Ray& ray, H
     const float extent = largest(maximum(absolute(edge1), absolute(edge2)));
     Vec3 normal = normalize_or(cross(edge1 / extent, edge2 / extent), -in_mesh.direction);
     float error = ERROR_PER_SIZE * (dot(absolute(normal), absolute(position)) + extent);
-    float bulge = geometry.corners.len > 0 ? interpolate_attributes<S>(geometry, triangle, normal, weights, point) : 0.0f;
+    float bulge = has_attributes ? interpolate_attributes<S>(geometry, triangle, normal, weights, point) : 0.0f;
 
     if (has_instances) {
         const Transform mesh_from_world = geometry.mesh_from_world.load(hit.instance);
@@ -117,23 +133,24 @@ template <Shading S> DEVICE Surface surface_at(const Job& job, const Ray& ray, H
     point.edge1 = edge1 * job.scene_units;
     point.edge2 = edge2 * job.scene_units;
     bulge = maximum(point.is_front ? bulge : -bulge, 0.0f);
-    return {point, position, error, bulge, triangle.id, triangle.material & ~TRIANGLE_HAS_CUTOUT, triangle.light};
+    const Footing footing = {position, point.geometric_normal, error, bulge};
+    return {point, footing, triangle.id, triangle.material & ~TRIANGLE_HAS_CUTOUT, triangle.light};
 }
 
 // On an opaque surface every ray starts on the viewer's side. One that a smooth normal sends under the
 // triangle then hits it, so that no light leaks through.
-DEVICE Vec3 ray_origin(const Surface& surface, Vec3 direction, bool transmits) {
-    const Vec3 normal = surface.point.geometric_normal;
-    const bool goes_through = transmits && dot(normal, direction) < 0.0f;
-    return multiply_add(normal, goes_through ? -surface.error : surface.error, surface.position_in_world);
+DEVICE Vec3 ray_origin(const Footing& footing, Vec3 direction, bool transmits) {
+    const bool goes_through = transmits && dot(footing.normal, direction) < 0.0f;
+    return multiply_add(footing.normal, goes_through ? -footing.error : footing.error, footing.position);
 }
 
 // Light from under the triangle but over the smooth surface's horizon is looked for from that surface. Else each
 // facet would shadow itself, and the edge of the shadow would run in steps.
-DEVICE Ray shadow_ray_from(const Surface& surface, Vec3 direction, float distance, bool transmits) {
-    const Vec3 origin = ray_origin(surface, direction, transmits), normal = surface.point.geometric_normal;
-    if (transmits || surface.bulge == 0.0f || dot(normal, direction) >= 0.0f) return {origin, direction, distance};
-    const Vec3 lift = normal * surface.bulge;
+DEVICE Ray shadow_ray_from(const Footing& footing, Vec3 direction, float distance, bool transmits) {
+    const Vec3 origin = ray_origin(footing, direction, transmits);
+    if (transmits || footing.bulge == 0.0f || dot(footing.normal, direction) >= 0.0f)
+        return {origin, direction, distance};
+    const Vec3 lift = footing.normal * footing.bulge;
     // Aimed at the same point, and stopped a little sooner for the rounding that this adds.
     const Vec3 aim = direction - lift / distance;
     return {origin + lift, normalize(aim), distance * length(aim) * 0.999f};

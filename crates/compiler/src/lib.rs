@@ -86,9 +86,11 @@ impl NativeBuild {
 
 /// For a compiler that runs in the kernel folder. The object exports `candela_<module><suffix>`.
 pub fn native_arguments(module: &Module, build: NativeBuild) -> Vec<String> {
-    // Contraction would break the symmetry that makes the triangle test watertight.
+    // Contraction would break the symmetry that makes the triangle test watertight. The loops of `wave/` are
+    // vectorised only if even their large structs are taken apart.
     let common = "-std=c++20 -I. -O2 -g1 -fPIC -ffp-contract=off -fno-math-errno -fno-trapping-math \
-                  -fno-exceptions -fno-rtti -fno-threadsafe-statics -fno-strict-aliasing base/native_module.cpp";
+                  -fno-exceptions -fno-rtti -fno-threadsafe-statics -fno-strict-aliasing \
+                  -fopenmp-simd --param=sra-max-scalarization-size-Ospeed=256 base/native_module.cpp";
     let special = match build {
         NativeBuild::Baseline => "",
         NativeBuild::Avx2 => "-mavx2 -mfma -mbmi -mbmi2 -mlzcnt -mpopcnt",

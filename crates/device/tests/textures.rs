@@ -1,15 +1,17 @@
 //! Texture look-ups, by the CPU's sampler and by a card's texture units. Without a card, its tests are ignored.
+#![allow(clippy::unwrap_used)]
+
+#[path = "support/trials.rs"]
+mod trials;
 
 use std::process::ExitCode;
 
 use candela_device::{
-    Device, DeviceId, DeviceMaterials, DeviceOptions, Kernel, PackOptions, PackedMaterials, Packer, Result,
-    cuda_device_count,
+    Device, DeviceMaterials, DeviceOptions, Kernel, PackOptions, PackedMaterials, Packer, Result,
 };
 use candela_scene::{Channel, Image, Material, Pixels, Scene, Texture, TextureImages, Wrap};
 use candela_shaders::abi::TextureProbeParams;
 use glam::{Affine2, Vec2, Vec3};
-use libtest_mimic::{Arguments, Trial};
 
 /// Texture units weigh texels in steps of 1/256.
 const TOLERANCE: f32 = 0.005;
@@ -26,14 +28,9 @@ fn main() -> ExitCode {
         ("wild_coordinates_stay_in_the_image", wild_coordinates_stay_in_the_image),
         ("memory_is_counted_and_freed", memory_is_counted_and_freed),
     ];
-    let has_card = cuda_device_count().is_ok_and(|count| count > 0);
-    let trials = [("cpu", DeviceId::Cpu), ("cuda", DeviceId::Cuda(0))].into_iter().flat_map(|(place, id)| {
-        tests.map(|(name, test)| {
-            let run = move || Ok(test(&Device::open(DeviceOptions::new(id))?)?);
-            Trial::test(format!("{place}::{name}"), run).with_ignored_flag(id != DeviceId::Cpu && !has_card)
-        })
-    });
-    libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit_code()
+    trials::run_on_each_device(&tests, |test, id| {
+        test(&Device::open(DeviceOptions::new(id)).unwrap()).unwrap()
+    })
 }
 
 fn image(width: u32, height: u32, pixels: Pixels) -> Image {

@@ -3,7 +3,7 @@
 #include "base/buffer.cuh"
 #include "abi/job.h"
 
-constexpr static const u32 PIXELS_PER_THREAD = 16;
+constexpr static const u32 WAVE_PATHS = 256;
 
 struct PathQueue {
     Buffer<Vec4> origin_and_slot;

@@ -53,7 +53,7 @@ DEVICE void memory_fence() { __threadfence(); }
 #endif
 
 #define DEVICE inline __attribute__((always_inline))
-#define DEVICE_NOINLINE inline __attribute__((noinline))
+#define DEVICE_NOINLINE __attribute__((noinline, unused))
 #define UNROLL _Pragma("GCC unroll 8")
 
 // Each module is compiled once for each instruction set, so nothing here may be merged across objects.
@@ -104,6 +104,16 @@ DEVICE void sin_cos_of_turns(float turns, float& sine, float& cosine) {
     sine = 2.0f * s * c;
     cosine = (c - s) * (c + s);
 }
+
+#ifdef __AVX2__
+// Swaps rows and columns in each half.
+DEVICE void transpose_halves(__m256 (&rows)[4]) {
+    const __m256 a = _mm256_unpacklo_ps(rows[0], rows[1]), b = _mm256_unpacklo_ps(rows[2], rows[3]);
+    const __m256 c = _mm256_unpackhi_ps(rows[0], rows[1]), d = _mm256_unpackhi_ps(rows[2], rows[3]);
+    rows[0] = _mm256_shuffle_ps(a, b, 0x44), rows[1] = _mm256_shuffle_ps(a, b, 0xee);
+    rows[2] = _mm256_shuffle_ps(c, d, 0x44), rows[3] = _mm256_shuffle_ps(c, d, 0xee);
+}
+#endif
 
 // Atomics return the old value.
 DEVICE u32 atomic_add(u32& word, u32 value) { return __atomic_fetch_add(&word, value, __ATOMIC_SEQ_CST); }

@@ -1,56 +1,93 @@
-// The CPU's scheduler: each core follows one path at a time to its end.
-#include "abi/wavefront.h"
+// The CPU's scheduler: each core takes a small wave of paths through one stage at a time.
 #include "base/kernel.cuh"
 #include "film.cuh"
-#include "programs/closest_hit.cuh"
+#include "wave/shade.cuh"
+#ifdef __AVX2__
+#include "traversal/stream.cuh"
+#endif
 
-template <Tracing T, Wanted W> DEVICE_NOINLINE Hit trace_as(const Job& job, const Ray& ray) {
-    u32 steps = 0;
-    return trace_ray<T, W>(job, ray, steps);
-}
-
-// A predicted branch costs a CPU nothing, so cut-outs need no variant of their own.
-template <Wanted W> DEVICE Hit trace(const Job& job, const Ray& ray, u32& rays) {
-    rays++;
+// Returns the number of rays.
+template <Wanted W, class Entry> DEVICE_NOINLINE u32 trace(const Job& job, Wave& wave, const Queue<Entry>& queue) {
     const bool has_instances = job.geometry.mesh_from_world.len > 0;
-    return has_instances ? trace_as<Tracing::Instances, W>(job, ray) : trace_as<Tracing::Cutouts, W>(job, ray);
-}
-
-template <Shading S> DEVICE_NOINLINE Vec3 follow_path(const Job& job, const PixelSample& pixel, u32& rays) {
-    Path path = ray_gen(job, pixel, SampleSet(job, pixel.id, 0));
-    Vec3 radiance = {};
-    for (u32 bounce = 0;; bounce++) {
-        const Hit hit = trace<Wanted::Closest>(job, path.ray(), rays);
-        const Shaded shaded = shade_path<S>(job, path, hit, bounce, pixel.id, [&] { return radiance; });
-        radiance += shaded.emitted;
-        if (shaded.has_shadow_ray && trace<Wanted::Any>(job, shaded.shadow_ray, rays).leaf == NO_HIT) {
-            radiance += shaded.radiance_if_lit;
-        }
-        if (!shaded.continues) return radiance;
-        path = shaded.path;
+#ifdef __AVX2__
+    if (!has_instances) {
+        RayStream<W, WAVE_PATHS> stream;
+        stream.trace(job, queue.entries, wave.hits, queue.count);
+        return queue.count;
     }
+#endif
+    for (u32 i = 0, steps = 0; i < queue.count; i++) {
+        wave.blame_slot(queue.entries[i].slot);
+        const Ray ray = queue.entries[i].ray();
+        // A predicted branch costs a CPU nothing, so opaque scenes need no variant of their own.
+        wave.hits[i] = has_instances ? trace_ray<Tracing::Instances, W>(job, ray, steps)
+                                     : trace_ray<Tracing::Cutouts, W>(job, ray, steps);
+    }
+    return queue.count;
 }
 
-template <Shading S> DEVICE void render_pixels(const PixelLoopParams& params, u32 thread_index) {
+// Starts the batch's samples of these pixels, and returns how many they are.
+DEVICE_STAGE u32 generate(const Job& shared_job, Wave& wave, u32 first_pixel, u32 end_pixel) {
+    const Job job = shared_job;
+    u32 count = 0, x[WAVE_PATHS + VECTOR_LANES], y[WAVE_PATHS + VECTOR_LANES];
+    for (u32 film_pixel = first_pixel; film_pixel < end_pixel; film_pixel++) {
+        if (is_retired(job.film, film_pixel)) continue;
+        const PixelSample pixel = pixel_sample(job, film_pixel, job.batch.first_sample);
+        for (u32 i = 0; i < 1u << job.batch.sample_shift; i++, count++) {
+            x[count] = pixel.x, y[count] = pixel.y;
+            wave.ids[count] = {pixel.id.pixel_seed, pixel.id.sample + i};
+            wave.film_pixels[count] = film_pixel;
+            wave.radiance[count] = {};
+        }
+    }
+    for (u32 slot = count; slot < whole_vectors(count); slot++) x[slot] = y[slot] = 0, wave.ids[slot] = {};
+    for (u32 first = 0; first < count; first += LANES) {
+        const u32 lanes = minimum(count - first, LANES);
+        Lanes<PathEntry> paths;
+        for_vectors(lanes, [&](u64 i) {
+            const PixelSample pixel = {
+                x[first + i], y[first + i], {wave.ids[first + i].pixel_seed, wave.ids[first + i].sample}};
+            paths.set(i, {ray_gen(job, pixel, SampleSet(job, pixel.id, 0)), first + u32(i)});
+        });
+        paths.scatter(lanes, [&](u32 i) { return &wave.paths(0).entries[first + i]; });
+    }
+    return wave.paths(0).count = count;
+}
+
+// Returns the number of rays.
+DEVICE_NOINLINE u32 follow_paths(const Job& job, Wave& wave) {
+    u32 rays = 0;
+    for (u32 bounce = 0; wave.paths(bounce).count > 0; bounce++) {
+        rays += trace<Wanted::Closest>(job, wave, wave.paths(bounce));
+        switch (Shading(job.shading)) {
+        case Shading::Lambert: shade<Shading::Lambert>(job, wave, bounce); break;
+        case Shading::Simple: shade<Shading::Simple>(job, wave, bounce); break;
+        case Shading::Full: shade<Shading::Full>(job, wave, bounce); break;
+        }
+        rays += trace<Wanted::Any>(job, wave, wave.shadow_rays);
+        for (u32 i = 0; i < wave.shadow_rays.count; i++) {
+            const ShadowEntry& entry = wave.shadow_rays.entries[i];
+            wave.radiance[entry.slot] += entry.radiance_if_lit * float(wave.hits[i].leaf == NO_HIT);
+        }
+    }
+    return rays;
+}
+
+// A thread has the next WAVE_PATHS slots of the batch.
+KERNEL(render_paths, PixelLoopParams) {
     const Job& job = params.job;
     const Batch& batch = job.batch;
-    const u32 begin = thread_index * PIXELS_PER_THREAD, end = minimum(begin + PIXELS_PER_THREAD, batch.pixel_count);
-    u32 rays = 0;
-    for (u32 pixel = batch.first_pixel + begin; pixel < batch.first_pixel + end; pixel++) {
-        const auto sample = [&](u32 i) { return follow_path<S>(job, pixel_sample(job, pixel, batch.first_sample + i), rays); };
-        if (params.radiance.len > 0) {
-            params.radiance[0] = with_w(sample(0), 0.0f);
-        } else {
-            add_samples(job.film, pixel, 1 << batch.sample_shift, sample);
-        }
+    const u32 samples = 1 << batch.sample_shift, pixels = WAVE_PATHS >> batch.sample_shift;
+    const u32 begin = thread_index * pixels, end = minimum(begin + pixels, batch.pixel_count);
+    Wave wave;
+    const u32 slots = generate(job, wave, batch.first_pixel + begin, batch.first_pixel + end);
+    __atomic_fetch_add(&job.rays[0], follow_paths(job, wave), __ATOMIC_RELAXED);
+    if (params.radiance.len > 0) {
+        params.radiance[0] = with_w(wave.radiance[0], 0.0f);
+        return;
     }
-    __atomic_fetch_add(&job.rays[0], rays, __ATOMIC_RELAXED);
-}
-
-KERNEL(render_paths, PixelLoopParams) {
-    switch (Shading(params.job.shading)) {
-    case Shading::Lambert: return render_pixels<Shading::Lambert>(params, thread_index);
-    case Shading::Simple: return render_pixels<Shading::Simple>(params, thread_index);
-    case Shading::Full: return render_pixels<Shading::Full>(params, thread_index);
+    for (u32 slot = 0; slot < slots; slot += samples) {
+        wave.blame_slot(slot);
+        add_samples(job.film, wave.film_pixels[slot], samples, [&](u32 i) { return wave.radiance[slot + i]; });
     }
 }

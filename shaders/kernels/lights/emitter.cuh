@@ -48,7 +48,9 @@ struct TriangleView {
     }
 };
 
-DEVICE bool emits_towards(const Emitter& emitter, bool is_front) { return is_front || emitter.kind == EMITTER_TWO_SIDED; }
+DEVICE bool emits_towards(const Emitter& emitter, bool is_front) {
+    return is_front || emitter.kind == EMITTER_TWO_SIDED;
+}
 
 template <Shading S> DEVICE Vec3 radiance_of(const Job& job, const Emitter& emitter, Vec2 uv) {
     if (S == Shading::Lambert || emitter.material == LAMP_MATERIAL) return emitter.radiance;
@@ -63,7 +65,8 @@ DEVICE LightSample sample_point_light(const Emitter& light, Vec3 from) {
     return {direction, distance * 0.9999f, light.radiance * (falloff / square(distance)), 1.0f, true, 0};
 }
 
-template <Shading S> DEVICE LightSample sample_emitter(const Job& job, const Emitter& emitter, Vec3 from, Vec2 u) {
+// Leaves out textures and cut-outs.
+DEVICE LightSample sample_emitter(const Emitter& emitter, Vec3 from, Vec2 u) {
     if (emitter.kind == EMITTER_POINT) return sample_point_light(emitter, from);
     const TriangleView view(emitter, from);
     if (!emits_towards(emitter, view.height > 0.0f)) return {};
@@ -76,15 +79,20 @@ template <Shading S> DEVICE LightSample sample_emitter(const Job& job, const Emi
     const float size = largest(absolute(emitter.a)) + largest(absolute(edge1) + absolute(edge2)) + distance;
     const float reach = distance - 2e-6f * size * length(view.normal) / facing;
     if (!(reach > 0.0f)) return {};
+    return {direction, reach, emitter.radiance, view.pdf(direction), false, 0};
+}
 
-    Vec2 uv = {};
-    const bool has_cutout = emitter.material & TRIANGLE_HAS_CUTOUT;
-    if ((S != Shading::Lambert || has_cutout) && emitter.material != LAMP_MATERIAL) {
-        const Vec3 spoke = cross(to_a, direction) / dot(view.normal, direction);
-        const float b = -dot(spoke, edge2), c = dot(spoke, edge1);
-        uv = uv_at(job.geometry, emitter.triangle_id, {1.0f - b - c, b, c});
-    }
-    Vec3 radiance = radiance_of<S>(job, emitter, uv);
-    if (has_cutout) radiance *= opacity_at(job.materials, emitter.material & ~TRIANGLE_HAS_CUTOUT, uv);
-    return {direction, reach, radiance, view.pdf(direction), false, 0};
+template <Shading S> DEVICE bool may_have_textures(const Emitter& emitter) {
+    const bool is_surface = emitter.kind != EMITTER_POINT && emitter.material != LAMP_MATERIAL;
+    return (S != Shading::Lambert || emitter.material & TRIANGLE_HAS_CUTOUT) && is_surface;
+}
+
+template <Shading S> DEVICE Vec3 textured_radiance(const Job& job, const Emitter& emitter, Vec3 from, Vec3 direction) {
+    const Vec3 edge1 = emitter.b - emitter.a, edge2 = emitter.c - emitter.a;
+    const Vec3 spoke = cross(emitter.a - from, direction) / dot(cross(edge1, edge2), direction);
+    const float b = -dot(spoke, edge2), c = dot(spoke, edge1);
+    const Vec2 uv = uv_at(job.geometry, emitter.triangle_id, {1.0f - b - c, b, c});
+    const Vec3 radiance = radiance_of<S>(job, emitter, uv);
+    if (!(emitter.material & TRIANGLE_HAS_CUTOUT)) return radiance;
+    return radiance * opacity_at(job.materials, emitter.material & ~TRIANGLE_HAS_CUTOUT, uv);
 }

@@ -11,25 +11,39 @@ struct SkyValue {
     float pdf;
 };
 
+// The four texels around a direction.
+struct Footprint {
+    u32 texels[4];
+    float across, down, sin_polar;
+};
+
 // x and y are in texels, with whole numbers at the centres.
-DEVICE SkyValue interpolate_environment(const Environment& map, float x, float y, float sin_polar) {
-    const float left = floorf(x), top = floorf(y), across = x - left, down = y - top;
+DEVICE Footprint footprint_at(const Environment& map, float x, float y, float sin_polar) {
+    const float left = floorf(x), top = floorf(y);
     const i32 width = map.width, last_row = map.height - 1;
     const i32 column = clamp(i32(left), -1, width - 1), row = clamp(i32(top), -1, last_row);
     const u32 x0 = column < 0 ? width - 1 : column, x1 = column == width - 1 ? 0 : column + 1;
     const u32 y0 = maximum(row, 0) * width, y1 = minimum(row + 1, last_row) * width;
-    const Vec4 a = map.texels.load(y0 + x0), b = map.texels.load(y0 + x1);
-    const Vec4 c = map.texels.load(y1 + x0), d = map.texels.load(y1 + x1);
-    const Vec3 radiance = mix(mix(xyz(a), xyz(b), across), mix(xyz(c), xyz(d), across), down);
-    const float density = mix(mix(a.w, b.w, across), mix(c.w, d.w, across), down);
-    return {radiance * map.strength, density / (2.0f * PI * PI * maximum(sin_polar, 1e-8f))};
+    return {{y0 + x0, y0 + x1, y1 + x0, y1 + x1}, x - left, y - top, sin_polar};
 }
 
-DEVICE SkyValue evaluate_environment(const Environment& map, Vec3 direction) {
+DEVICE Footprint footprint_of(const Environment& map, Vec3 direction) {
     const Vec3 d = Frame{map.x, map.y, map.z}.to_local(direction);
     const float sin_polar = sqrtf(d.x * d.x + d.z * d.z), turns = half_turn_angle(fabsf(d.x), -d.z);
     const float u = d.x < 0.0f ? 1.0f - turns : turns, v = 2.0f * half_turn_angle(sin_polar, d.y);
-    return interpolate_environment(map, u * float(map.width) - 0.5f, v * float(map.height) - 0.5f, sin_polar);
+    return footprint_at(map, u * float(map.width) - 0.5f, v * float(map.height) - 0.5f, sin_polar);
+}
+
+// `texel(i)` reads the footprint's i-th.
+template <class Texel> DEVICE SkyValue interpolate(const Environment& map, const Footprint& at, Texel texel) {
+    const Vec4 a = texel(0), b = texel(1), c = texel(2), d = texel(3);
+    const Vec3 radiance = mix(mix(xyz(a), xyz(b), at.across), mix(xyz(c), xyz(d), at.across), at.down);
+    const float density = mix(mix(a.w, b.w, at.across), mix(c.w, d.w, at.across), at.down);
+    return {radiance * map.strength, density / (2.0f * PI * PI * maximum(at.sin_polar, 1e-8f))};
+}
+
+DEVICE SkyValue look_up(const Environment& map, const Footprint& at) {
+    return interpolate(map, at, [&](u32 i) { return map.texels.load(at.texels[i]); });
 }
 
 // Picks one of `count` items, and returns its number moved by a tent.
@@ -48,19 +62,25 @@ DEVICE float sample_distribution(const Environment& map, u32 first_entry, u32 co
     return float(low) + sample_tent(minimum((float(target - begin) + 0.5f) / float(end - begin), LARGEST_BELOW_ONE));
 }
 
-DEVICE LightSample sample_environment(const Environment& map, Vec2 u) {
-    u32 row, column;
+DEVICE float pick_row(const Environment& map, float u, u32& row) {
+    return sample_distribution(map, map.height * (map.width + 1), map.height, u, row);
+}
+
+DEVICE float pick_column(const Environment& map, u32 row, float u) {
+    u32 column;
+    return sample_distribution(map, row * (map.width + 1), map.width, u, column);
+}
+
+DEVICE Vec3 direction_at(const Environment& map, float x, float y, Footprint& footprint) {
     const float width = float(map.width), height = float(map.height);
-    float y = sample_distribution(map, map.height * (map.width + 1), map.height, u.x, row);
-    float x = sample_distribution(map, row * (map.width + 1), map.width, u.y, column);
     // What falls past a pole folds back, which matches the clamped lookup there.
     y = y < -0.5f ? -1.0f - y : y > height - 0.5f ? 2.0f * height - 1.0f - y : y;
     float sin_polar, cos_polar, sin_azimuth, cos_azimuth;
     sin_cos_of_turns(0.5f * (y + 0.5f) / height, sin_polar, cos_polar);
     sin_cos_of_turns((x + 0.5f) / width, sin_azimuth, cos_azimuth);
     const Vec3 in_map = {sin_polar * sin_azimuth, cos_polar, -sin_polar * cos_azimuth};
-    const SkyValue value = interpolate_environment(map, x, y, sin_polar);
-    return {Frame{map.x, map.y, map.z}.to_world(in_map), NO_LIMIT, value.radiance, value.pdf, false, LIGHT_ENVIRONMENT};
+    footprint = footprint_at(map, x, y, sin_polar);
+    return Frame{map.x, map.y, map.z}.to_world(in_map);
 }
 
 DEVICE float sun_pdf(const Sun& sun) { return 0.5f * INVERSE_PI / sun.versine; }

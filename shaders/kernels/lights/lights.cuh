@@ -12,26 +12,63 @@ DEVICE float weight_of_found_light(float path_pdf, float light_pdf) {
     return path_pdf > 0.0f && light_pdf > 0.0f ? mis_weight(path_pdf, light_pdf) : 1.0f;
 }
 
-template <Shading S> DEVICE LightSample sample_lights(const Job& job, const Receiver& receiver, Vec2 u, u32 fresh_bits) {
-    const Lights& lights = job.lights;
-    const auto rescale = [&u](float begin, float chance) { u.x = clamp((u.x - begin) / chance, 0.0f, LARGEST_BELOW_ONE); };
-    LightSample sample = {};
-    if (u.x < lights.tree_chance) {
-        rescale(0.0f, lights.tree_chance);
-        const TreeChoice choice = pick_emitter(lights, receiver, u.x, fresh_bits);
-        if (!(choice.chance > 0.0f)) return sample;
-        sample = sample_emitter<S>(job, lights.emitters.load(choice.emitter), receiver.position, u);
-        sample.pdf *= choice.chance * lights.tree_chance;
-        sample.light = choice.emitter;
-    } else if (u.x < lights.tree_chance + lights.environment_chance) {
-        rescale(lights.tree_chance, lights.environment_chance);
-        sample = sample_environment(lights.environment, u);
-        sample.pdf *= lights.environment_chance;
-    } else if (lights.suns.len > 0) {
-        rescale(lights.tree_chance + lights.environment_chance, lights.suns_chance);
-        const float count = float(u32(lights.suns.len)), which = minimum(floorf(u.x * count), count - 1.0f);
-        sample = sample_sun(lights.suns.load(u32(which)), {u.x * count - which, u.y});
-        sample.pdf *= lights.suns_chance / count;
-    }
+// The part of [0, 1) that picks one kind of light.
+struct Share {
+    float begin, chance;
+
+    DEVICE float end() const { return begin + chance; }
+    DEVICE float rescaled(float u) const { return clamp((u - begin) / chance, 0.0f, LARGEST_BELOW_ONE); }
+};
+
+DEVICE Share share_of_tree(const Lights& lights) { return {0.0f, lights.tree_chance}; }
+DEVICE Share share_of_environment(const Lights& lights) { return {lights.tree_chance, lights.environment_chance}; }
+DEVICE Share share_of_suns(const Lights& lights) { return {share_of_environment(lights).end(), lights.suns_chance}; }
+
+DEVICE LightSample picked_with(float chance, LightSample sample) {
+    sample.pdf *= chance;
     return sample;
+}
+
+// `u.x` is what the walk down the tree left of it.
+DEVICE LightSample sample_choice(const Lights& lights, const TreeChoice& choice, const Emitter& emitter, Vec3 from,
+                                 Vec2 u, u32 fresh_bits) {
+    LightSample sample = sample_emitter(emitter, from, {refreshed(u.x, choice, fresh_bits), u.y});
+    sample.light = choice.emitter;
+    return picked_with(choice.chance * lights.tree_chance, sample);
+}
+
+DEVICE LightSample sample_of_sky(const Lights& lights, Vec3 direction, const SkyValue& sky) {
+    return {direction, NO_LIMIT, sky.radiance, sky.pdf * lights.environment_chance, false, LIGHT_ENVIRONMENT};
+}
+
+DEVICE LightSample sample_suns(const Lights& lights, Vec2 u) {
+    if (lights.suns.len == 0) return {};
+    const float count = float(u32(lights.suns.len)), place = share_of_suns(lights).rescaled(u.x) * count;
+    const float which = minimum(floorf(place), count - 1.0f);
+    return picked_with(lights.suns_chance / count, sample_sun(lights.suns.load(u32(which)), {place - which, u.y}));
+}
+
+template <Shading S>
+DEVICE LightSample sample_lights(const Job& job, const Receiver& receiver, Vec2 u, u32 fresh_bits) {
+    const Lights& lights = job.lights;
+    if (u.x < share_of_tree(lights).end()) {
+        u.x = share_of_tree(lights).rescaled(u.x);
+        const TreeChoice choice = descend(lights, receiver, SteerAtRandom{u.x});
+        if (!(choice.chance > 0.0f)) return {};
+        const Emitter emitter = lights.emitters.load(choice.emitter);
+        LightSample sample = sample_choice(lights, choice, emitter, receiver.position, u, fresh_bits);
+        if (sample.pdf > 0.0f && may_have_textures<S>(emitter)) {
+            sample.radiance = textured_radiance<S>(job, emitter, receiver.position, sample.direction);
+        }
+        return sample;
+    }
+    if (u.x < share_of_environment(lights).end()) {
+        u32 row;
+        const float y = pick_row(lights.environment, share_of_environment(lights).rescaled(u.x), row);
+        Footprint footprint;
+        const Vec3 direction =
+            direction_at(lights.environment, pick_column(lights.environment, row, u.y), y, footprint);
+        return sample_of_sky(lights, direction, look_up(lights.environment, footprint));
+    }
+    return sample_suns(lights, u);
 }

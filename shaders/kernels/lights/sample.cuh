@@ -11,7 +11,7 @@ struct LightSample {
     // Per steradian, or a plain chance for a point. 0 when there is no sample.
     float pdf;
     // No ray can hit it, so it gets the whole weight.
-    bool is_point;
+    u32 is_point;
     u32 light;
 };
 

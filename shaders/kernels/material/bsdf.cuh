@@ -91,7 +91,8 @@ template <Shading S> DEVICE BsdfValue evaluate_diffuse(const Bsdf<S>& bsdf, Vec3
     if constexpr (S == Shading::Full) {
         if (bsdf.sheen.inverse_alpha > 0.0f) {
             const float cos_view = maximum(dot(bsdf.to_viewer, bsdf.diffuse_normal), MIN_COSINE);
-            const float cos_half = dot(normalize_or(bsdf.to_viewer + to_light, bsdf.diffuse_normal), bsdf.diffuse_normal);
+            const float cos_half =
+                dot(normalize_or(bsdf.to_viewer + to_light, bsdf.diffuse_normal), bsdf.diffuse_normal);
             color += bsdf.sheen.weight * (PI * sheen_brdf(bsdf.sheen.inverse_alpha, cos_view, cosine, cos_half));
         }
     }
@@ -139,7 +140,8 @@ DEVICE BsdfValue evaluate_coat(const Coat& coat, Vec3 to_viewer, Vec3 to_light) 
     const Ggx facets = {coat.alpha, coat.alpha};
     const Vec3 facet = normalize(view + light);
     const float density = 0.25f * facets.visible_density(view, facet);
-    return {splat(coat.reflectance(dot(view, facet)) * density * facets.unshadowed(view, light)), coat.chance * density};
+    return {splat(coat.reflectance(dot(view, facet)) * density * facets.unshadowed(view, light)),
+            coat.chance * density};
 }
 
 DEVICE void operator+=(BsdfValue& sum, BsdfValue lobe) { sum = {sum.value + lobe.value, sum.pdf + lobe.pdf}; }

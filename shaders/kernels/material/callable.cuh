@@ -16,7 +16,9 @@ DEVICE float value_noise(Vec3 p) {
     const Vec3 inside = p - corner;
     const Vec3 t = inside * inside * (splat(3.0f) - inside * 2.0f);
     const u32 x = u32(i32(corner.x)), y = u32(i32(corner.y)), z = u32(i32(corner.z));
-    const auto edge = [&](u32 at_y, u32 at_z) { return mix(lattice_value(x, at_y, at_z), lattice_value(x + 1, at_y, at_z), t.x); };
+    const auto edge = [&](u32 at_y, u32 at_z) {
+        return mix(lattice_value(x, at_y, at_z), lattice_value(x + 1, at_y, at_z), t.x);
+    };
     return mix(mix(edge(y, z), edge(y + 1, z), t.y), mix(edge(y, z + 1), edge(y + 1, z + 1), t.y), t.z);
 }
 

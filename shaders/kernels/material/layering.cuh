@@ -50,7 +50,8 @@ DEVICE void add_glass(const MaterialTable& table, const MaterialLayers& layers, 
     glass.tint = is_thin ? color : Vec3{sqrtf(color.x), sqrtf(color.y), sqrtf(color.z)};
     const float cos_view = view_in_frame(bsdf.frame, bsdf.to_viewer).z;
     const u32 slice = is_thin ? REFLECTION_SLICE : layers.glass_slice + (glass.eta < 1.0f);
-    glass.weight = bsdf.facets.is_smooth() ? weight : weight / tabled_albedo(table, slice, cos_view, inputs.roughness).x;
+    glass.weight =
+        bsdf.facets.is_smooth() ? weight : weight / tabled_albedo(table, slice, cos_view, inputs.roughness).x;
     albedos.glass = mix(glass.tint, splat(1.0f), maximum(glass.reflectance(cos_view), 0.02f)) * weight;
     bsdf.horizon = point.geometric_normal;
 }
@@ -103,7 +104,8 @@ DEVICE Bsdf<S> stack_lobes(const MaterialTable& table, const MaterialFinish& fin
             const float glass = opaque * inputs.transmission;
             opaque -= glass;
             if (glass > 0.0f) {
-                add_glass(table, layers, inputs, point, finish.flags & MATERIAL_IS_THIN_WALLED, light * glass, bsdf, albedos);
+                add_glass(table, layers, inputs, point, finish.flags & MATERIAL_IS_THIN_WALLED, light * glass, bsdf,
+                          albedos);
             } else if (inputs.anisotropy > 0.0f && !bsdf.facets.is_smooth()) {
                 tabled = add_anisotropy(table, layers, inputs, point, bsdf);
             }

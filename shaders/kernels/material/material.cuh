@@ -35,10 +35,14 @@ DEVICE void read_layers(const MaterialTable& table, const MaterialLayers& layers
     inputs.coat_roughness = clamp_to_unit(inputs.coat_roughness);
 }
 
+DEVICE Bsdf<Shading::Lambert> lambert_bsdf(const TexturedColor& base, const SurfacePoint& point) {
+    return {point.shading_normal, base.color};
+}
+
 template <Shading S> DEVICE Bsdf<S> make_bsdf(const MaterialTable& table, u32 material, const SurfacePoint& point) {
     const TexturedColor base = table.base_colors.load(material);
     if constexpr (S == Shading::Lambert) {
-        return {point.shading_normal, base.color};
+        return lambert_bsdf(base, point);
     } else {
         const MaterialFinish finish = table.finishes.load(material);
         MaterialInputs inputs = {textured(table, base.color, base.texture, point.uv), point.shading_normal,
@@ -68,7 +72,8 @@ template <Shading S> DEVICE Vec3 emitted_radiance(const MaterialTable& table, u3
 // Beer's law along the ray that came to `point`, if it ran through solid glass.
 template <Shading S>
 DEVICE Vec3 interior_transmittance(const MaterialTable& table, u32 material, const SurfacePoint& point) {
-    if (S != Shading::Full || point.is_front || !(table.finishes[material].flags & MATERIAL_ABSORBS)) return splat(1.0f);
+    if (S != Shading::Full || point.is_front || !(table.finishes[material].flags & MATERIAL_ABSORBS))
+        return splat(1.0f);
     const Vec3 depth = table.layers[material].absorption * point.distance;
     return {expf(-depth.x), expf(-depth.y), expf(-depth.z)};
 }

@@ -75,6 +75,7 @@ DEVICE Ggx anisotropic_ggx(float roughness, float anisotropy) {
 // Conty Estevez and Kulla's fibre distribution (2017) with Neubelt and Pettineo's visibility (2013), as in glTF.
 DEVICE float sheen_brdf(float inverse_alpha, float cos_view, float cos_light, float cos_half) {
     const float sin_squared = maximum(1.0f - square(cos_half), 1e-12f);
-    const float fibres = (2.0f + inverse_alpha) * exp2f(0.5f * inverse_alpha * log2f(sin_squared)) * (0.5f * INVERSE_PI);
+    const float fibres =
+        (2.0f + inverse_alpha) * exp2f(0.5f * inverse_alpha * log2f(sin_squared)) * (0.5f * INVERSE_PI);
     return fibres / (4.0f * (cos_light + cos_view - cos_light * cos_view));
 }

@@ -65,7 +65,8 @@ DEVICE Vec3 apply_bump_map(const MaterialTable& table, const MaterialMaps& maps,
     const float both_areas = fabsf(area * determinant(step1, step2));
     if (!(both_areas > 1e-36f)) return normal;
     const float scale = maps.bump_height * copysignf(inverse_sqrt(both_areas), point.is_front ? -area : area);
-    const Vec3 gradient = cross(point.edge2 * dot(slope, step1) - point.edge1 * dot(slope, step2), point.geometric_normal);
+    const Vec3 gradient =
+        cross(point.edge2 * dot(slope, step1) - point.edge1 * dot(slope, step2), point.geometric_normal);
     return normalize_or(multiply_add(flatten(gradient, normal), scale, normal), normal);
 }
 

@@ -38,47 +38,84 @@ template <Shading S> DEVICE Vec3 emission_at(const Job& job, const Path& path, c
     return radiance_of<S>(job, emitter, surface.point.uv) * weight_of_found_light(path.pdf, light_pdf);
 }
 
-// `arriving` is the sample set of the segment that ends here.
-template <Shading S> DEVICE void closest_hit(const Job& job, Path path, Hit hit, u32 bounce, SampleId id,
-                                             const SampleSet& arriving, BounceRecord* record, Shaded& shaded) {
-    const Surface surface = surface_at<S>(job, path.ray(), hit);
+// A hit that sends light on.
+template <Shading S> struct Scatterer {
+    Footing footing;
+    Receiver receiver;
+    // Of the path that arrives.
+    Vec3 throughput;
+    Bsdf<S> bsdf;
+};
+
+template <Shading S> DEVICE Vec3 throughput_at(const Job& job, const Path& path, const Surface& surface) {
+    if (S != Shading::Full || surface.material == LAMP_MATERIAL) return path.throughput;
+    return path.throughput * interior_transmittance<S>(job.materials, surface.material, surface.point);
+}
+
+template <Shading S> DEVICE Scatterer<S> scatterer_at(const Surface& surface, Vec3 throughput, Bsdf<S> bsdf) {
+    Receiver receiver = {ray_origin(surface.footing, surface.footing.normal, false),
+                         bsdf.transmits() ? Vec3{} : surface.point.shading_normal};
+    return {surface.footing, receiver, throughput, bsdf};
+}
+
+DEVICE u32 fresh_bits_of(const SampleSet& arriving, SampleId id) { return hash(arriving.seed + id.sample); }
+
+template <Shading S> DEVICE void connect_to_light(const Job& job, const Scatterer<S>& at, const LightSample& light,
+                                                  u32 bounce, Shaded& shaded) {
+    if (!(light.pdf > 0.0f)) return;
+    const BsdfValue scattered = evaluate_bsdf(at.bsdf, light.direction);
+    const float weight = light.is_point ? 1.0f : mis_weight(light.pdf, scattered.pdf);
+    shaded.radiance_if_lit =
+        tamed(job, at.throughput * scattered.value * light.radiance * (weight / light.pdf), bounce + 1);
+    shaded.shadow_ray = shadow_ray_from(at.footing, light.direction, light.distance, at.bsdf.transmits());
+    shaded.has_shadow_ray = largest(shaded.radiance_if_lit) > 0.0f;
+}
+
+// The random numbers that send a path on.
+struct Dice {
+    Vec2 direction;
+    float lobe, roulette;
+};
+
+DEVICE Dice dice_of(const SampleSet& leaving) { return {leaving.direction(), leaving.lobe(), leaving.roulette()}; }
+
+template <Shading S> DEVICE void send_on(const Job& job, const Scatterer<S>& at, const Dice& dice, Shaded& shaded) {
+    const BsdfSample sample = sample_bsdf(at.bsdf, dice.direction, dice.lobe);
+    const Vec3 throughput = at.throughput * sample.weight;
+    const float survival = minimum(largest(throughput) * (1.0f / ROULETTE_THROUGHPUT), 1.0f);
+    shaded.continues = dice.roulette < survival;
+    const bool needs_normal = job.lights.tree_chance > 0.0f && !at.bsdf.transmits();
+    shaded.path = {ray_origin(at.footing, sample.direction, at.bsdf.transmits()), sample.direction,
+                   throughput / survival, sample.is_delta ? 0.0f : sample.pdf,
+                   needs_normal ? pack_direction(at.receiver.normal) : 0};
+}
+
+template <Shading S> DEVICE void closest_hit(const Job& job, const Path& path, Hit hit, u32 bounce, SampleId id,
+                                             BounceRecord* record, Shaded& shaded) {
+    const Surface surface = surface_at<S>(job, path.ray(), hit, job.geometry.triangles.load(hit.leaf));
     if (record) {
         record->triangle = surface.triangle_id;
         record->material = surface.material;
-        record->position = surface.position_in_world;
+        record->position = surface.footing.position;
     }
-    const bool is_lamp = surface.material == LAMP_MATERIAL;
-    if (S == Shading::Full && !is_lamp) path.throughput *= interior_transmittance<S>(job.materials, surface.material, surface.point);
-    if (surface.light != NO_LIGHT) shaded.emitted = path.throughput * emission_at<S>(job, path, surface);
-    if (is_lamp || bounce > job.bounces) return;
+    const Vec3 throughput = throughput_at<S>(job, path, surface);
+    if (surface.light != NO_LIGHT) shaded.emitted = throughput * emission_at<S>(job, path, surface);
+    if (surface.material == LAMP_MATERIAL || bounce > job.bounces) return;
 
-    const Bsdf<S> bsdf = make_bsdf<S>(job.materials, surface.material, surface.point);
-    const Receiver receiver = {ray_origin(surface, surface.point.geometric_normal, false),
-                               bsdf.transmits() ? Vec3{} : surface.point.shading_normal};
-    if (bsdf.has_rough_lobe()) {
-        const LightSample light = sample_lights<S>(job, receiver, light_sample_of(arriving, bounce), hash(arriving.seed + id.sample));
-        if (light.pdf > 0.0f) {
-            const BsdfValue scattered = evaluate_bsdf(bsdf, light.direction);
-            const float weight = light.is_point ? 1.0f : mis_weight(light.pdf, scattered.pdf);
-            shaded.radiance_if_lit = tamed(job, path.throughput * scattered.value * light.radiance * (weight / light.pdf), bounce + 1);
-            shaded.shadow_ray = shadow_ray_from(surface, light.direction, light.distance, bsdf.transmits());
-            shaded.has_shadow_ray = largest(shaded.radiance_if_lit) > 0.0f;
-        }
+    const Scatterer<S> at =
+        scatterer_at(surface, throughput, make_bsdf<S>(job.materials, surface.material, surface.point));
+    if (at.bsdf.has_rough_lobe()) {
+        const SampleSet arriving(job, id, bounce);
+        const LightSample light =
+            sample_lights<S>(job, at.receiver, light_sample_of(arriving, bounce), fresh_bits_of(arriving, id));
+        connect_to_light(job, at, light, bounce, shaded);
         if (record && light.pdf > 0.0f) {
             record->light = light.light;
             record->light_pdf = light.pdf;
             record->light_radiance = shaded.radiance_if_lit;
         }
     }
-
-    const SampleSet leaving(job, id, bounce + 1);
-    const BsdfSample sample = sample_bsdf(bsdf, leaving.direction(), leaving.lobe());
-    const Vec3 throughput = path.throughput * sample.weight;
-    const float survival = minimum(largest(throughput) * (1.0f / ROULETTE_THROUGHPUT), 1.0f);
-    shaded.continues = leaving.roulette() < survival;
-    const bool needs_normal = job.lights.tree_chance > 0.0f && !bsdf.transmits();
-    shaded.path = {ray_origin(surface, sample.direction, bsdf.transmits()), sample.direction, throughput / survival,
-                   sample.is_delta ? 0.0f : sample.pdf, needs_normal ? pack_direction(receiver.normal) : 0};
+    send_on(job, at, dice_of(SampleSet(job, id, bounce + 1)), shaded);
     if (record) record->bsdf_pdf = shaded.path.pdf;
 }
 
@@ -93,9 +130,9 @@ DEVICE Shaded shade_path(const Job& job, const Path& path, Hit hit, u32 bounce, 
     }
     Shaded shaded = {};
     if (hit.leaf == NO_HIT) {
-        shaded.emitted = path.throughput * miss(job, path, bounce);
+        shaded.emitted = path.throughput * miss(job.lights, path, bounce);
     } else {
-        closest_hit<S>(job, path, hit, bounce, id, SampleSet(job, id, bounce), record, shaded);
+        closest_hit<S>(job, path, hit, bounce, id, record, shaded);
     }
     shaded.emitted = tamed(job, shaded.emitted, bounce);
     if (record) record->emitted = shaded.emitted;

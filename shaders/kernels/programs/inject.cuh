@@ -10,7 +10,8 @@ DEVICE u32 read_misaligned(const void* aligned) {
     return value;
 #elif defined(__x86_64__)
     // An x86 minds alignment only with the AC flag set. The push must clear the red zone.
-    asm volatile("lea -128(%%rsp), %%rsp; pushfq; orl $0x40000, (%%rsp); popfq; lea 128(%%rsp), %%rsp" ::: "cc", "memory");
+    asm volatile("lea -128(%%rsp), %%rsp; pushfq; orl $0x40000, (%%rsp); popfq; lea 128(%%rsp), %%rsp"
+                 ::: "cc", "memory");
     return *word;
 #else
     return __atomic_fetch_add(const_cast<u32*>(word) + 3, 0, __ATOMIC_SEQ_CST);

@@ -31,7 +31,8 @@ DEVICE u32 film_pixel_of_slot(const Batch& batch, u32 slot) { return batch.first
 
 DEVICE PixelSample pixel_sample_of_slot(const Job& job, u32 slot) {
     const Batch& batch = job.batch;
-    return pixel_sample(job, film_pixel_of_slot(batch, slot), batch.first_sample + (slot & ((1 << batch.sample_shift) - 1)));
+    return pixel_sample(job, film_pixel_of_slot(batch, slot),
+                        batch.first_sample + (slot & ((1 << batch.sample_shift) - 1)));
 }
 
 // The first segment's set has the light sample of the first hit, which matters more than the place in the pixel.

@@ -16,7 +16,18 @@ struct Hit {
     // An index into `Geometry::triangles`, or NO_HIT.
     u32 leaf;
     u32 instance;
+#ifndef __CUDACC__
+    // On a card, finding these again is cheaper than carrying them through traversal and memory.
+    Vec3 barycentrics;
+#endif
 };
+
+// Of two hits at one distance the lower number wins, so that the image does not depend on the tree.
+DEVICE bool wins_tie(const Job& job, const Hit& hit, u32 instance, u32 triangle_id) {
+    if (hit.leaf == NO_HIT) return false;
+    if (instance != hit.instance) return instance < hit.instance;
+    return triangle_id < job.geometry.triangles[hit.leaf].id;
+}
 
 template <Tracing T> using TraversalStack = GroupStack<T == Tracing::Instances ? 2 * MAX_BVH_DEPTH + 2 : MAX_BVH_DEPTH>;
 
@@ -81,11 +92,14 @@ template <Tracing T, Wanted W> struct Traversal {
         if (!test.is_inside()) return;
         const float t = test.distance();
         if (!(t > 0.0f && t <= distance)) return;
-        if (W == Wanted::Closest && t == distance && !wins_tie(job, triangle.id)) return;
+        if (W == Wanted::Closest && t == distance && !wins_tie(job, hit, instance, triangle.id)) return;
         if (T != Tracing::Opaque && (triangle.material & TRIANGLE_HAS_CUTOUT)) {
             if (!any_hit(job, triangle, instance, test.barycentrics(), ray)) return;
         }
         hit = {leaf, instance};
+#ifndef __CUDACC__
+        hit.barycentrics = test.barycentrics();
+#endif
         if constexpr (W == Wanted::Any) {
             nodes.bits = leaves.bits = height = 0;
             if constexpr (HAS_INSTANCES) instance = NO_HIT;
@@ -119,13 +133,6 @@ private:
         inverse_reach = (1.0f - 4.0f * DISTANCE_SLACK) / maximum(new_distance, 1e-18f);
     }
 
-    // The lower number wins, so that the image does not depend on the tree.
-    DEVICE bool wins_tie(const Job& job, u32 triangle_id) const {
-        if (hit.leaf == NO_HIT) return false;
-        if (instance != hit.instance) return instance < hit.instance;
-        return triangle_id < job.geometry.triangles[hit.leaf].id;
-    }
-
     DEVICE void enter_instance(const Job& job, TraversalStack<T>& stack, u32 leaf) {
         const InstanceLeaf entry = job.geometry.instance_leaves[leaf];
         stack.push(height, nodes);
@@ -135,7 +142,8 @@ private:
         nodes = group_of_one(entry.root_node);
         leaves = {};
         const Transform mesh_from_world = job.geometry.mesh_from_world.load(instance);
-        aim(transform_point(mesh_from_world, origin_in_world), transform_direction(mesh_from_world, direction_in_world));
+        aim(transform_point(mesh_from_world, origin_in_world),
+            transform_direction(mesh_from_world, direction_in_world));
     }
 };
 

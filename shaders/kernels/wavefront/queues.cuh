@@ -29,7 +29,8 @@ DEVICE QueueIndices split(u64 lengths) { return {u32(lengths), u32(lengths >> 32
 DEVICE QueueIndices reserve(QueueCounters& counters, bool wants_path, bool wants_shadow_ray) {
     const u32 paths = __ballot_sync(WHOLE_WARP, wants_path), shadow_rays = __ballot_sync(WHOLE_WARP, wants_shadow_ray);
     u64 lengths = 0;
-    if (lane() == 0 && (paths | shadow_rays)) lengths = atomicAdd(&counters.lengths, u64(__popc(shadow_rays)) << 32 | __popc(paths));
+    if (lane() == 0 && (paths | shadow_rays))
+        lengths = atomicAdd(&counters.lengths, u64(__popc(shadow_rays)) << 32 | __popc(paths));
     const QueueIndices first = split(__shfl_sync(WHOLE_WARP, lengths, 0));
     return {first.path + lanes_before(paths), first.shadow_ray + lanes_before(shadow_rays)};
 }

@@ -10,8 +10,10 @@ constexpr u32 LANES_WORTH_A_LEAF_ROUND = 8;
 
 template <Wanted W> DEVICE Ray read_ray(const WavefrontParams& params, u32 index) {
     constexpr bool IS_SHADOW = W == Wanted::Any;
-    const Vec4 origin = read_entry(IS_SHADOW ? params.shadow_rays.origin_and_slot : params.paths.origin_and_slot, index);
-    const Vec4 direction = read_entry(IS_SHADOW ? params.shadow_rays.direction_and_distance : params.paths.direction_and_pdf, index);
+    const Vec4 origin =
+        read_entry(IS_SHADOW ? params.shadow_rays.origin_and_slot : params.paths.origin_and_slot, index);
+    const Vec4 direction =
+        read_entry(IS_SHADOW ? params.shadow_rays.direction_and_distance : params.paths.direction_and_pdf, index);
     if constexpr (VALIDATE) pixel_sample_of_slot(params.job, bits_of(origin.w));
     return {xyz(origin), xyz(direction), IS_SHADOW ? direction.w : NO_LIMIT};
 }

@@ -60,8 +60,8 @@ holds_buffers!(WavefrontParams {
     job, paths, next_paths, shadow_rays, hit_leaves, hit_instances, radiance, counters; bounce, padding
 });
 
-/// How many pixels one thread of the CPU's `render_paths` takes.
-pub const PIXELS_PER_THREAD: u32 = 16;
+/// How many paths one thread of the CPU's `render_paths` takes: few enough for a core's cache.
+pub const WAVE_PATHS: u32 = 256;
 
 /// For kernels that need no queues, since a thread takes all the samples of its pixels.
 #[repr(C)]

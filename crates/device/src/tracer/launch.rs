@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use candela_shaders::abi::{self, Batch, Buffer, Job, PIXELS_PER_THREAD, PixelLoopParams};
+use candela_shaders::abi::{self, Batch, Buffer, Job, PixelLoopParams, WAVE_PATHS};
 use glam::{Vec3, Vec4};
 
 use super::wavefront::Pipeline;
@@ -68,7 +68,10 @@ impl Tracer {
         let without_queues = PixelLoopParams { job: *job, radiance: Buffer::EMPTY };
         match device.cuda() {
             _ if job.view != 0 => device.launch(DEBUG_VIEW, pixels, &without_queues),
-            None => device.launch(RENDER_PATHS, pixels.div_ceil(PIXELS_PER_THREAD), &without_queues),
+            None => {
+                let waves = pixels.div_ceil(WAVE_PATHS >> job.batch.sample_shift);
+                device.launch(RENDER_PATHS, waves, &without_queues)
+            }
             Some(cuda) => {
                 let queues = required(&self.queues, "queues")?;
                 queues.trace_batch(device, cuda, Pipeline::of(self.scene()?), job)?;

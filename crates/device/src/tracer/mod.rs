@@ -30,7 +30,7 @@ const FEWEST_PATHS_IN_FLIGHT: u64 = 16 * 1024;
 /// Keeps the queues of a small image small.
 const MOST_PATHS_PER_PIXEL: u64 = 32;
 /// A batch takes up to this many samples of each of its pixels, whose rays then start out alike.
-const MOST_SAMPLES_IN_A_BATCH: u32 = 256;
+const MOST_SAMPLES_IN_A_BATCH: u32 = candela_shaders::abi::WAVE_PATHS;
 
 pub struct Tracer {
     device: Device,

@@ -42,9 +42,13 @@ fn white_furnace_hides_white_objects(id: DeviceId) {
 /// A convex body in an even sky returns its albedo from every sample, unless a ray hits its own surface.
 fn no_surface_shadows_itself_at_any_scale(id: DeviceId) {
     let turn = Quat::from_rotation_z(0.7) * Quat::from_rotation_x(0.4);
-    for (size, away, copies) in [(1.0, 0.0, 1), (1e-9, 0.0, 1), (1e9, 0.0, 1), (1.0, 1e3, 1), (1e-6, 0.0, 2), (1.0, 1e3, 2)] {
+    for (size, away, copies) in
+        [(1.0, 0.0, 1), (1e-9, 0.0, 1), (1e9, 0.0, 1), (1.0, 1e3, 1), (1e-6, 0.0, 2), (1.0, 1e3, 2)]
+    {
         // A sphere, and a sheet of two slivers.
-        for (mesh, stretch, fov) in [(sphere(6), Vec3::ONE, 20.0), (square(1.0), Vec3::new(1e3, 1.0, 1.0), 2.0)] {
+        for (mesh, stretch, fov) in
+            [(sphere(6), Vec3::ONE, 20.0), (square(1.0), Vec3::new(1e3, 1.0, 1.0), 2.0)]
+        {
             let center = Vec3::splat(away);
             let eye = center.as_dvec3() + (turn * Vec3::new(0.0, 3.0, 1.0) * size).as_dvec3();
             let mut shot = Shot::new(eye, center.as_dvec3(), fov);
@@ -91,7 +95,12 @@ fn lamps() -> Vec<(Light, f32)> {
     let (down, slanted) = (Vec3::NEG_Y, Vec3::new(0.6, -0.8, 0.0));
     let area = |height: f32| {
         let center = DVec3::new(0.0, height.into(), 0.0);
-        let lamp = Light::Area { center, edge_u: Vec3::X * 2.0, edge_v: Vec3::Z * 2.0, radiance: Vec3::splat(height) };
+        let lamp = Light::Area {
+            center,
+            edge_u: Vec3::X * 2.0,
+            edge_v: Vec3::Z * 2.0,
+            radiance: Vec3::splat(height),
+        };
         // The form factor of a square over a point.
         let ratio = 1.0 / height.hypot(1.0);
         (lamp, height * 4.0 * ratio * ratio.atan())
@@ -128,7 +137,10 @@ fn sky_with_one_texel() -> (EnvironmentMap, f32) {
     let mut pixels = vec![Vec3::ZERO; 64 * 32];
     pixels[4 * 64] = Vec3::splat(500.0);
     let polar = 4.5 * PI / 32.0;
-    (EnvironmentMap { width: 64, height: 32, pixels }, 500.0 * polar.sin() * polar.cos() * (TAU / 64.0) * (PI / 32.0))
+    (
+        EnvironmentMap { width: 64, height: 32, pixels },
+        500.0 * polar.sin() * polar.cos() * (TAU / 64.0) * (PI / 32.0),
+    )
 }
 
 fn all_kinds_of_light_add_up(id: DeviceId) {
@@ -157,7 +169,8 @@ fn one_bright_texel_gives_its_irradiance(id: DeviceId) {
 
 fn environment_faces_the_stated_way(id: DeviceId) {
     // Each texel holds its own u and v.
-    let pixels = (0..64 * 32).map(|i| Vec3::new(((i % 64) as f32 + 0.5) / 64.0, ((i / 64) as f32 + 0.5) / 32.0, 0.0));
+    let pixels =
+        (0..64 * 32).map(|i| Vec3::new(((i % 64) as f32 + 0.5) / 64.0, ((i / 64) as f32 + 0.5) / 32.0, 0.0));
     let sky = EnvironmentMap { width: 64, height: 32, pixels: pixels.collect() };
     for (towards, up, rotation_degrees, [u, v]) in [
         (DVec3::Z, UpAxis::Y, 0.0, [0.5, 0.5]),
@@ -177,7 +190,11 @@ fn cutouts_pass_their_share(id: DeviceId) {
     for sheets in [&[at(0.0, 1.0, 0.0)][..], &[at(0.0, 1.0, 0.0), at(0.0, 2.0, 0.0)]] {
         let mut shot = Shot::of_floor();
         shot.add(square(5.0), Material { opacity: 0.25, ..lambert(0.0) }, sheets);
-        shot.scene.lights.push(Light::Sun { direction: Vec3::NEG_Y, irradiance: Vec3::ONE, diameter_degrees: 1.0 });
+        shot.scene.lights.push(Light::Sun {
+            direction: Vec3::NEG_Y,
+            irradiance: Vec3::ONE,
+            diameter_degrees: 1.0,
+        });
         assert_close(4.0 * shot.mean(id, 256), 0.75f32.powi(sheets.len() as i32), 0.015, sheets.len());
     }
 }

@@ -11,5 +11,8 @@ mod trials;
 type Test = (&'static str, fn(candela_device::DeviceId));
 
 fn main() -> std::process::ExitCode {
-    trials::run_on_each_device(&[analytic::TESTS, traversal::TESTS, repeatable::TESTS].concat(), |test, id| test(id))
+    trials::run_on_each_device(
+        &[analytic::TESTS, traversal::TESTS, repeatable::TESTS].concat(),
+        |test, id| test(id),
+    )
 }

@@ -1,7 +1,7 @@
 //! What must not change a sample, and what validation must notice.
 
-use candela_device::{DeviceId, FaultKind, Tile};
-use candela_scene::{EnvironmentMap, Material};
+use candela_device::{DeviceId, FaultKind, PackOptions, Tile};
+use candela_scene::{EnvironmentMap, Light, Material};
 use glam::{Affine3A, DVec3, Vec3};
 
 use crate::shot::{BUILDERS, Shot, assert_close, even_sky, lambert, sphere, square};
@@ -22,7 +22,11 @@ fn still_life() -> Shot {
     for floor in 0..20 {
         shot.add(square(1.0 + floor as f32 / 5.0), lambert(0.9 - floor as f32 / 30.0), &at(0.0, 0.0));
     }
-    shot.add(sphere(12), Material { transmission: 1.0, specular: 1.0, roughness: 0.1, ..lambert(1.0) }, &at(-1.1, 1.0));
+    shot.add(
+        sphere(12),
+        Material { transmission: 1.0, specular: 1.0, roughness: 0.1, ..lambert(1.0) },
+        &at(-1.1, 1.0),
+    );
     shot.add(sphere(12), Material { opacity: 0.5, ..lambert(0.7) }, &at(1.1, 1.0));
     shot.add(square(0.5), Material { emission: Vec3::splat(10.0), ..lambert(0.0) }, &at(0.0, 3.0));
     shot.environment = Some(EnvironmentMap::studio());
@@ -52,7 +56,9 @@ fn the_tree_does_not_change_the_image(id: DeviceId) {
 fn instances_look_like_copies(id: DeviceId) {
     let placements = [
         Affine3A::from_scale(Vec3::new(1.0, 0.3, 1.0)),
-        Affine3A::from_translation(Vec3::Y) * Affine3A::from_rotation_z(1.0) * Affine3A::from_scale(Vec3::new(-0.5, 1.0, 0.7)),
+        Affine3A::from_translation(Vec3::Y)
+            * Affine3A::from_rotation_z(1.0)
+            * Affine3A::from_scale(Vec3::new(-0.5, 1.0, 0.7)),
     ];
     let mut ball = sphere(8);
     ball.normals = ball.positions.clone();
@@ -66,22 +72,51 @@ fn instances_look_like_copies(id: DeviceId) {
     }
 }
 
+/// On the CPU, this also holds the vectorised programs to the scalar ones.
 fn a_traced_pixel_is_the_real_sample(id: DeviceId) {
-    let shot = still_life();
+    let area = |radiance| Light::Area {
+        center: DVec3::new(0.0, 0.5, 2.0),
+        edge_u: Vec3::X,
+        edge_v: Vec3::Y,
+        radiance,
+    };
+    let sun = Light::Sun { direction: Vec3::NEG_Y, irradiance: Vec3::ONE, diameter_degrees: 20.0 };
+    let point = Light::Point { position: DVec3::new(2.0, 3.0, 1.0), intensity: Vec3::ONE };
+    for (clay, flat) in [(false, false), (true, false), (true, true)] {
+        let mut shot = still_life();
+        shot.options = PackOptions { clay, flat, one_sided_lights: flat };
+        shot.scene.meshes[20].normals = shot.scene.meshes[20].positions.clone();
+        assert_traces_are_samples(id, &shot);
+        shot.scene.lights = vec![sun.clone(), point.clone(), area(Vec3::ONE)];
+        assert_traces_are_samples(id, &shot);
+    }
+    let mut unlit_lamp = Shot::new(DVec3::new(0.0, 0.5, 5.0), DVec3::Y * 0.5, 30.0);
+    unlit_lamp.environment = even_sky(1.0);
+    unlit_lamp.scene.lights.push(area(Vec3::ZERO));
+    assert_traces_are_samples(id, &unlit_lamp);
+}
+
+fn assert_traces_are_samples(id: DeviceId, shot: &Shot) {
     let mut tracer = shot.start(id);
     tracer.launch(5..6, 0..16).unwrap();
     let film = shot.film_of(&mut tracer);
     for (index, pixel) in (0..).zip(&film) {
         let trace = tracer.trace_pixel([index % 16, index / 16], 5).unwrap();
         assert_eq!(trace.radiance, pixel.sum);
-        let listed = trace.bounces.iter().fold(Vec3::ZERO, |sum, bounce| sum + bounce.emitted + bounce.light_radiance);
+        let listed =
+            trace.bounces.iter().fold(Vec3::ZERO, |sum, bounce| sum + bounce.emitted + bounce.light_radiance);
         assert!(listed.abs_diff_eq(pixel.sum, 1e-5 * pixel.sum.max_element()), "{trace}");
     }
     assert!(shot.film_of(&mut tracer) == film);
 }
 
 fn validation_changes_no_picture(id: DeviceId) {
-    assert_close(Shot { validate: true, ..still_life() }.mean(id, 64), still_life().mean(id, 64), 0.005, "validated");
+    assert_close(
+        Shot { validate: true, ..still_life() }.mean(id, 64),
+        still_life().mean(id, 64),
+        0.005,
+        "validated",
+    );
 }
 
 fn validation_finds_bad_rays_and_radiance(id: DeviceId) {

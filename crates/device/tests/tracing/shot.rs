@@ -3,8 +3,8 @@
 use std::f32::consts::{PI, TAU};
 
 use candela_device::{
-    Device, DeviceId, DeviceOptions, Effort, FilmLayout, FilmPixel, PackOptions, PackedBvh, PackedEnvironment,
-    PackedScene, PixelFilter, RenderSettings, SharedMemory, Tracer,
+    Device, DeviceId, DeviceOptions, Effort, FilmLayout, FilmPixel, PackOptions, PackedBvh,
+    PackedEnvironment, PackedScene, PixelFilter, RenderSettings, SharedMemory, Tracer,
 };
 use candela_scene::{Camera, EnvironmentMap, Instance, Material, Mesh, Progress, Projection, Scene};
 use glam::{Affine3A, DVec3, Vec3};
@@ -15,7 +15,8 @@ pub enum Builder {
     Device,
 }
 
-pub const BUILDERS: [Builder; 3] = [Builder::Host(Effort::Quality), Builder::Host(Effort::Quick), Builder::Device];
+pub const BUILDERS: [Builder; 3] =
+    [Builder::Host(Effort::Quality), Builder::Host(Effort::Quick), Builder::Device];
 
 #[derive(Clone)]
 pub struct Shot {
@@ -31,12 +32,17 @@ impl Shot {
     /// An empty scene in the dark, rendered with no bias.
     pub fn new(eye: DVec3, target: DVec3, vertical_fov_degrees: f32) -> Self {
         let projection = Projection::Perspective { vertical_fov_degrees };
-        let camera = Camera { eye, target, up: DVec3::Y, projection, aperture_radius: 0.0, focus_distance: None };
+        let camera =
+            Camera { eye, target, up: DVec3::Y, projection, aperture_radius: 0.0, focus_distance: None };
         Self {
             scene: Scene::default(),
             environment: None,
             options: PackOptions::default(),
-            settings: RenderSettings { clamp: None, filter: PixelFilter::Box, ..RenderSettings::new([16, 16], camera) },
+            settings: RenderSettings {
+                clamp: None,
+                filter: PixelFilter::Box,
+                ..RenderSettings::new([16, 16], camera)
+            },
             builder: BUILDERS[0],
             validate: false,
         }
@@ -60,7 +66,8 @@ impl Shot {
     }
 
     pub fn start(&self, id: DeviceId) -> Tracer {
-        let device = Device::open(DeviceOptions { validate: self.validate, ..DeviceOptions::new(id) }).unwrap();
+        let device =
+            Device::open(DeviceOptions { validate: self.validate, ..DeviceOptions::new(id) }).unwrap();
         self.start_on(device)
     }
 
@@ -69,7 +76,9 @@ impl Shot {
         let scene = PackedScene::new(&self.scene, &self.options).unwrap();
         tracer.set_scene(&scene).unwrap();
         match self.builder {
-            Builder::Host(effort) => tracer.set_bvh(&PackedBvh::build(&scene, effort, &Progress::default()).unwrap()),
+            Builder::Host(effort) => {
+                tracer.set_bvh(&PackedBvh::build(&scene, effort, &Progress::default()).unwrap())
+            }
             Builder::Device => tracer.build_bvh().map(drop),
         }
         .unwrap();

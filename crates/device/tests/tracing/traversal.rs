@@ -18,10 +18,11 @@ fn vector(size: f32) -> impl Strategy<Value = Vec3> {
 }
 
 fn soup() -> impl Strategy<Value = Mesh> {
-    let triangle = (vector(1.0), vector(1.0), vector(1.0), -5..1, any::<bool>()).prop_map(|(a, u, v, size, is_flat)| {
-        let scale = Vec3::new(1.0, if is_flat { 0.0 } else { 1.0 }, 1.0) * 2f32.powi(size);
-        [a, a + u * scale, a + v * scale]
-    });
+    let triangle =
+        (vector(1.0), vector(1.0), vector(1.0), -5..1, any::<bool>()).prop_map(|(a, u, v, size, is_flat)| {
+            let scale = Vec3::new(1.0, if is_flat { 0.0 } else { 1.0 }, 1.0) * 2f32.powi(size);
+            [a, a + u * scale, a + v * scale]
+        });
     prop::collection::vec(triangle, 1..300).prop_map(|triangles| Mesh {
         triangles: (0..triangles.len() as u32).map(|i| [3 * i, 3 * i + 1, 3 * i + 2]).collect(),
         positions: triangles.concat(),
@@ -45,9 +46,16 @@ fn intersect([a, b, c]: [DVec3; 3], origin: DVec3, direction: DVec3) -> (f64, f6
 }
 
 fn hits_match_brute_force(id: DeviceId) {
-    let config = ProptestConfig { cases: 48, rng_seed: RngSeed::Fixed(7), failure_persistence: None, max_shrink_iters: 50, ..ProptestConfig::default() };
+    let config = ProptestConfig {
+        cases: 48,
+        rng_seed: RngSeed::Fixed(7),
+        failure_persistence: None,
+        max_shrink_iters: 50,
+        ..ProptestConfig::default()
+    };
     let objects = prop::collection::vec((soup(), prop::collection::vec(placement(), 1..3)), 1..3);
-    let devices = [false, true].map(|validate| Device::open(DeviceOptions { validate, ..DeviceOptions::new(id) }).unwrap());
+    let devices = [false, true]
+        .map(|validate| Device::open(DeviceOptions { validate, ..DeviceOptions::new(id) }).unwrap());
     let hits = std::cell::Cell::new(0);
     let check = |(objects, eye, builder, device): (Vec<(Mesh, Vec<Affine3A>)>, Vec3, usize, usize)| {
         let mut shot = Shot::new(eye.as_dvec3(), DVec3::ZERO, 60.0);
@@ -63,10 +71,16 @@ fn hits_match_brute_force(id: DeviceId) {
         let mut tracer = shot.start_on(devices[device].clone());
         for bounce in (0..32).flat_map(|i| tracer.trace_pixel([i % 16, i * 7 % 16], i).unwrap().bounces) {
             let found = bounce.position.map_or(f64::INFINITY, |position| position.distance(bounce.origin));
-            let all = || triangles.iter().map(|&corners| intersect(corners, bounce.origin, bounce.direction.as_dvec3()));
+            let all = || {
+                triangles
+                    .iter()
+                    .map(|&corners| intersect(corners, bounce.origin, bounce.direction.as_dvec3()))
+            };
             let missed = all().find(|&(t, inside)| inside > EDGE && t > 1e-4 && t < found - 1e-4);
             prop_assert_eq!(missed, None, "found {}", found);
-            prop_assert!(found.is_infinite() || all().any(|(t, inside)| inside > -EDGE && (t - found).abs() < 1e-3));
+            prop_assert!(
+                found.is_infinite() || all().any(|(t, inside)| inside > -EDGE && (t - found).abs() < 1e-3)
+            );
             hits.set(hits.get() + u32::from(found.is_finite()));
         }
         prop_assert_eq!(tracer.device().take_exceptions().unwrap(), []);

@@ -27,10 +27,17 @@ struct Libraries {
     skipped: Complaints,
 }
 
-/// Forgives what differs between two files that were edited apart: letter case, and a comment.
+/// Forgives what differs between two files that were edited apart: letter case, spacing, and a comment.
 fn loosen(name: &[u8]) -> Vec<u8> {
     // "Material #25" is a name; a comment has a space after its mark.
-    text::trim(&name[..memchr::memmem::find(name, b" # ").unwrap_or(name.len())]).to_ascii_lowercase()
+    let mut rest = text::trim(&name[..memchr::memmem::find(name, b" # ").unwrap_or(name.len())]);
+    let mut words = Vec::new();
+    while !rest.is_empty() {
+        let word;
+        (word, rest) = text::split_word(rest);
+        words.push(word);
+    }
+    words.join(&b' ').to_ascii_lowercase()
 }
 
 impl Libraries {

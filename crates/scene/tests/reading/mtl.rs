@@ -1,7 +1,7 @@
 use candela_scene::{Channel, LoadOptions, Material, Progress, Scene, TextureImages, Wrap, load};
 use glam::{Vec2, Vec3, Vec4, vec3};
 
-use crate::{Folder, ROOM_OBJ, assert_warns};
+use crate::{Folder, ROOM_OBJ, assert_warns, open};
 
 const TRIANGLE: &str = "v 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nvt 1 0\nvt 0 1\nusemtl paint\nf 1/1 2/2 3/3\n";
 
@@ -162,5 +162,13 @@ fn udim_tiles_are_gathered() {
     for pattern in ["skin.<UDIM>.png", "skin_<uvtile>.png"] {
         let texture = painted(&folder, &format!("map_Kd {pattern}")).materials.remove(0).base_color_texture;
         assert_eq!(texture.unwrap().images, TextureImages::Udim(vec![(1001, 0), (1012, 1)]));
+    }
+}
+
+#[test]
+fn a_name_is_found_whatever_its_case_and_spacing() {
+    for name in ["OLD OAK", "Old \t oak", "Old\u{a0}oak", "Old oak # the floor"] {
+        let scene = open("scene.obj", format!("mtllib room.mtl\n{}", TRIANGLE.replace("paint", name)));
+        assert!(scene.materials[0].base_color_texture.is_some(), "{name}");
     }
 }
