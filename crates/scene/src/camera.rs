@@ -39,7 +39,7 @@ impl UpAxis {
     }
 
     /// The side that a model's front faces, by the habit of the tools that use this axis.
-    fn front(self) -> DVec3 {
+    pub fn front(self) -> DVec3 {
         match self {
             Self::Y => DVec3::Z,
             Self::Z => DVec3::NEG_Y,

@@ -6,6 +6,7 @@ mod camera;
 mod environment;
 mod error;
 mod files;
+mod framing;
 mod geometry;
 mod gltf;
 mod image;

@@ -41,6 +41,11 @@ fn read(source: Source) -> Result<Scene, Fault> {
         _ => refuse_stand_in(&head, "an OBJ").and_then(|()| obj::read(bytes, None, source)),
     }?;
     scene.files.insert(0, source.path.to_owned());
+    if scene.without_strays().is_some() {
+        scene
+            .warnings
+            .push("a few vertices lie very far from the rest; the first view leaves them out".to_owned());
+    }
     geometry::add_tangents(&mut scene, source.progress)?;
     Ok(scene)
 }

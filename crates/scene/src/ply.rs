@@ -71,6 +71,28 @@ impl PropertyAccess for Row {
 }
 
 impl Row {
+    /// The library's own reader of text refuses such common numbers as `nan`, `1.` and `.5`.
+    fn from_text(line: &[u8], element: &ElementDef) -> Result<Self, String> {
+        let (mut row, mut words) = (Self::default(), text::words(line));
+        let mut number = || {
+            let too_few =
+                || format!("there are fewer numbers than the header's {} element has", element.name);
+            let word = words.next().ok_or_else(too_few)?;
+            text::number(word)?
+                .ok_or_else(|| format!("\"{}\" is no number", text::lossy(&word[..word.len().min(40)])))
+        };
+        for (name, property) in &element.properties {
+            let first = number()?;
+            match property.data_type {
+                PropertyType::Scalar(_) => row.set_property(name, Property::Double(first)),
+                PropertyType::List(..) => {
+                    row.set_list(name, (0..first as usize).map(|_| number()).collect::<Result<Vec<_>, _>>()?);
+                }
+            }
+        }
+        Ok(row)
+    }
+
     fn set_list(&mut self, name: &str, list: Vec<impl Into<f64>>) {
         match name {
             "vertex_indices" | "vertex_index" => self.indices = list.into_iter().map(Into::into).collect(),
@@ -103,15 +125,10 @@ impl Rows<'_> {
                 else {
                     return Ok(None);
                 };
-                match self.parser.read_ascii_element(&String::from_utf8_lossy(line), element) {
+                match Row::from_text(line, element) {
                     Ok(row) => Ok(Some(row)),
                     Err(_) if text::trim(self.lines.unread()).is_empty() => Ok(None),
-                    Err(_) => {
-                        let hint = if line.contains(&b',') { "; PLY has no commas" } else { "" };
-                        let cause =
-                            format!("the numbers do not fit the header's {} element{hint}", element.name);
-                        Err(Fault::AtLine { line: self.lines.lines_read, cause })
-                    }
+                    Err(cause) => Err(Fault::AtLine { line: self.lines.lines_read, cause }),
                 }
             }
         }
@@ -140,6 +157,9 @@ fn read_header<'a>(
                 let line =
                     text::words(line).map(text::lossy).collect::<Vec<_>>().join(" ").to_ascii_lowercase()
                         + "\n";
+                // CloudCompare puts units and ranges into its names.
+                let is_odd = |letter: char| !letter.is_ascii_alphanumeric() && !letter.is_ascii_whitespace();
+                let line = if line.starts_with("property ") { line.replace(is_odd, "_") } else { line };
                 let cause = "this is no PLY header line".to_owned();
                 parser
                     .read_header_line(&line)
@@ -162,7 +182,7 @@ pub(crate) fn read(bytes: Vec<u8>, source: Source) -> Result<Scene, Fault> {
     let count = |name: &str| header.elements.get(name).map_or(0, |element| element.count);
     check_limit(count("vertex"), limits::VERTICES, "vertices")?;
     check_limit(count("face"), limits::TRIANGLES, "faces")?;
-    if count("face") == 0 {
+    if count("face") == 0 && count("tristrips") == 0 {
         return Err(Fault::invalid("the file has no faces, only points; mesh it first"));
     }
 
@@ -181,7 +201,8 @@ pub(crate) fn read(bytes: Vec<u8>, source: Source) -> Result<Scene, Fault> {
             };
             match &element.name[..] {
                 "vertex" => builder.add_vertex(&row, &attributes),
-                "face" => builder.add_face(&row, index)?,
+                "face" => builder.add_face(&row.indices, &row, &attributes, index)?,
+                "tristrips" => builder.add_strips(&row, &attributes, index)?,
                 _ => {}
             }
         }
@@ -193,6 +214,11 @@ pub(crate) fn read(bytes: Vec<u8>, source: Source) -> Result<Scene, Fault> {
     if soup.triangles.is_empty() {
         return Err(Fault::no_faces(&dropped));
     }
+    // Some programs write floats from 0 to 255.
+    let full = if soup.colors.iter().any(|color| color.max_element() > 2.0) { 255.0 } else { 1.0 };
+    soup.colors
+        .iter_mut()
+        .for_each(|color| *color = linear_from_srgb((*color / full).map(crate::material::unit)));
     soup.object_names = vec![files::base_name(source.path)];
     let mut scene =
         Scene { warnings: dropped.into_warnings("faces are dropped"), ..soup.into_scene(source.progress)? };
@@ -245,8 +271,11 @@ impl Attributes {
 
 #[derive(Default)]
 struct Builder {
+    /// Its colours stay sRGB until all are read.
     soup: Soup,
+    vertex_count: usize,
     has_vertex_uvs: bool,
+    has_vertex_colors: bool,
     material_count: u32,
     triangulator: Triangulator,
     dropped: Complaints,
@@ -254,19 +283,36 @@ struct Builder {
 
 impl Builder {
     fn add_vertex(&mut self, row: &Row, attributes: &Attributes) {
-        let color = |full: f32| linear_from_srgb((row.color / full).map(crate::material::unit));
         self.soup.positions.push(row.position);
         self.soup.normals.extend(attributes.has_normal.then(|| row.normal.normalize_or_zero().as_vec3()));
         self.soup.uvs.extend(attributes.has_uv.then(|| usable_uv(row.uv)));
-        self.soup.colors.extend(attributes.full_color.map(color));
+        self.soup.colors.extend(attributes.full_color.map(|full| row.color / full));
         self.has_vertex_uvs = attributes.has_uv;
+        self.has_vertex_colors = attributes.full_color.is_some();
+        self.vertex_count += 1;
     }
 
-    fn add_face(&mut self, row: &Row, number: usize) -> Result<(), Fault> {
-        check_limit(row.indices.len(), limits::FACE_CORNERS, "corners in one face")?;
+    /// An index of -1 ends a strip.
+    fn add_strips(&mut self, row: &Row, attributes: &Attributes, number: usize) -> Result<(), Fault> {
+        for (place, &[a, b, c]) in
+            row.indices.split(|&index| index < 0.0).flat_map(|strip| strip.array_windows().enumerate())
+        {
+            self.add_face(&if place % 2 == 0 { [a, b, c] } else { [b, a, c] }, row, attributes, number)?;
+        }
+        Ok(())
+    }
+
+    fn add_face(
+        &mut self,
+        indices: &[f64],
+        row: &Row,
+        attributes: &Attributes,
+        number: usize,
+    ) -> Result<(), Fault> {
+        check_limit(indices.len(), limits::FACE_CORNERS, "corners in one face")?;
         let soup = &mut self.soup;
         let corner = |&index: &f64| {
-            let position = Some(index as u32).filter(|_| index >= 0.0)?;
+            let position = Some(index as u32).filter(|_| (0.0..self.vertex_count as f64).contains(&index))?;
             let uv = if self.has_vertex_uvs { position } else { Corner::ABSENT };
             is_usable(*soup.positions.get(position as usize)?).then_some(Corner {
                 position,
@@ -275,7 +321,7 @@ impl Builder {
             })
         };
         let Some(mut corners) =
-            row.indices.iter().map(corner).collect::<Option<Vec<_>>>().filter(|it| it.len() > 2)
+            indices.iter().map(corner).collect::<Option<Vec<_>>>().filter(|it| it.len() > 2)
         else {
             let why = "it has fewer than three corners, an index out of range or a NaN vertex";
             self.dropped.add(|| format!("face {} is dropped: {why}", number + 1));
@@ -284,6 +330,15 @@ impl Builder {
         for (corner, &[u, v]) in corners.iter_mut().zip(row.corner_uvs.as_chunks().0) {
             corner.uv = soup.uvs.len() as u32;
             soup.uvs.push(usable_uv(Vec2::new(u as f32, v as f32)));
+        }
+        // A face with a colour of its own needs vertices of its own. The vertices' colours are finer, and win.
+        if let Some(full) = attributes.full_color.filter(|_| !self.has_vertex_colors) {
+            soup.colors.resize(soup.positions.len(), Vec3::ONE);
+            for corner in &mut corners {
+                soup.positions.push(soup.positions[corner.position as usize]);
+                soup.colors.push(row.color / full);
+                corner.position = soup.positions.len() as u32 - 1;
+            }
         }
         let style = Style { material: row.texture.min(self.material_count - 1), ..Style::default() };
         self.triangulator.add(&corners, style, &soup.positions, &mut soup.triangles);

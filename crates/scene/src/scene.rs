@@ -50,24 +50,6 @@ impl Scene {
         (self.origin + min, self.origin + max)
     }
 
-    /// A few dozen of the outermost vertices, in the file's coordinates, for framing. Large meshes are sampled.
-    pub fn outline(&self) -> Vec<DVec3> {
-        const SAMPLES_PER_MESH: usize = 20_000;
-        let mesh_outline = |mesh: &Mesh| {
-            let sampled = mesh.positions.iter().step_by(1 + mesh.positions.len() / SAMPLES_PER_MESH);
-            outermost(sampled.map(|position| position.as_dvec3()))
-        };
-        let of_meshes: Vec<_> = self.meshes.par_iter().map(mesh_outline).collect();
-        let of_instances = self.instances.par_chunks(256).flat_map_iter(|instances| {
-            outermost(instances.iter().flat_map(|instance| {
-                let world_from_mesh = instance.world_from_mesh.as_daffine3();
-                let points = of_meshes[instance.mesh as usize].iter();
-                points.map(move |&point| self.origin + world_from_mesh.transform_point3(point))
-            }))
-        });
-        outermost(of_instances.collect::<Vec<_>>().into_iter())
-    }
-
     /// Counts a mesh once for each of its instances.
     pub fn triangle_count(&self) -> u64 {
         self.instances.iter().map(|instance| self.meshes[instance.mesh as usize].triangles.len() as u64).sum()
@@ -78,20 +60,4 @@ impl Scene {
         let emits = |&id: &u32| self.materials[id as usize].emission.max_element() > 0.0;
         !self.lights.is_empty() || self.meshes.iter().any(|mesh| mesh.material_ids.iter().any(emits))
     }
-}
-
-/// The farthest point along each direction through a 5 x 5 x 5 lattice's surface.
-fn outermost(points: impl Iterator<Item = DVec3>) -> Vec<DVec3> {
-    const DIRECTIONS: usize = 5 * 5 * 5 - 3 * 3 * 3;
-    let points: Vec<DVec3> = points.collect();
-    if points.len() <= DIRECTIONS {
-        return points;
-    }
-    let lattice = (0..125).map(|index| glam::ivec3(index % 5, index / 5 % 5, index / 25) - 2);
-    let directions = lattice.filter(|step| step.abs().max_element() == 2).map(|step| step.as_dvec3());
-    let farthest = |direction: DVec3| {
-        let reaches = points.iter().map(|&point| (point.dot(direction), point));
-        reaches.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, point)| point)
-    };
-    directions.filter_map(farthest).collect()
 }

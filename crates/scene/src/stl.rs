@@ -15,7 +15,7 @@ const HEADER_BYTES: usize = 84;
 const FACET_BYTES: usize = 50;
 
 pub(crate) fn read(bytes: Vec<u8>, source: Source) -> Result<Scene, Fault> {
-    let Facets { bytes, count, lines } = Facets::tidy(bytes, source.progress)?;
+    let Facets { bytes, count, lines, origin } = Facets::tidy(bytes, source.progress)?;
     let place = |facet: usize| {
         lines.get(facet).map_or(format!("triangle {}", facet + 1), |line| format!("line {line}"))
     };
@@ -36,7 +36,7 @@ pub(crate) fn read(bytes: Vec<u8>, source: Source) -> Result<Scene, Fault> {
             }
             Err(error) => return Err(Fault::Invalid(format!("{}: {error}", place(index)))),
         };
-        if !points.iter().all(|point| is_usable(point.as_dvec3())) {
+        if !points.iter().all(|point| is_usable(origin + point.as_dvec3())) {
             dropped.add(|| {
                 format!("{}: a face is dropped: a vertex of it is NaN or too far away", place(index))
             });
@@ -45,7 +45,7 @@ pub(crate) fn read(bytes: Vec<u8>, source: Source) -> Result<Scene, Fault> {
         // STL repeats each point for every triangle. Adding zero makes -0 and 0 the same.
         let corners = points.map(|point| {
             Corner::at(*known.entry((point + 0.0).to_array().map(f32::to_bits)).or_insert_with(|| {
-                soup.positions.push(DVec3::from(point));
+                soup.positions.push(origin + point.as_dvec3());
                 soup.positions.len() as u32 - 1
             }))
         });
@@ -68,6 +68,8 @@ struct Facets {
     count: usize,
     /// Where each facet of a text file began.
     lines: Vec<usize>,
+    /// Taken from every point, since stl_io reads single precision.
+    origin: DVec3,
 }
 
 impl Facets {
@@ -82,9 +84,14 @@ impl Facets {
         let is_binary = count.is_some_and(|count| count < 1 << 24) || head.iter().any(|byte| *byte < b'\t');
         match count {
             Some(count) if is_binary => {
+                // Programs that stream their facets may never come back to write the count.
+                let body = bytes.len() - HEADER_BYTES;
+                let count =
+                    if body.is_multiple_of(FACET_BYTES) { count.max(body / FACET_BYTES) } else { count };
                 check_limit(count, limits::TRIANGLES, "triangles")?;
                 bytes[0] = 0;
-                Ok(Self { bytes, count, lines: Vec::new() })
+                bytes[HEADER_BYTES - 4..HEADER_BYTES].copy_from_slice(&(count as u32).to_le_bytes());
+                Ok(Self { bytes, count, lines: Vec::new(), origin: DVec3::ZERO })
             }
             _ => Self::tidy_text(&bytes, progress),
         }
@@ -93,6 +100,7 @@ impl Facets {
     /// Joins all solids into one, and leaves out the normals, which exporters often spoil.
     fn tidy_text(bytes: &[u8], progress: &Progress) -> Result<Self, Fault> {
         let (mut tidy, mut lines) = (b"solid all\n".to_vec(), Vec::new());
+        let mut origin = [None; 3];
         for statement in Statements::new(bytes, 0) {
             progress.check()?;
             let at_line = |cause| Fault::AtLine { line: statement.line, cause };
@@ -104,12 +112,13 @@ impl Facets {
                 tidy.extend(b"endloop\nendfacet\n");
             } else if statement.is("vertex") {
                 tidy.extend(b"vertex");
-                for word in text::words(&statement.rest) {
+                for (word, origin) in text::words(&statement.rest).zip(&mut origin) {
+                    let near = |number: f64| (number / 4096.0).trunc() * 4096.0;
+                    let number =
+                        text::number(word).map_err(at_line)?.filter(|it| it.abs() <= limits::COORDINATE);
+                    let number = number.map(|number| (number - *origin.get_or_insert(near(number))) as f32);
                     // stl_io stops at a NaN, so a number past the limit stands in for it.
-                    let number = text::number(word).map_err(at_line)?.map(|number| number as f32);
-                    tidy.extend(
-                        format!(" {:e}", number.filter(|it| it.is_finite()).unwrap_or(f32::MAX)).bytes(),
-                    );
+                    tidy.extend(format!(" {:e}", number.unwrap_or(f32::MAX)).bytes());
                 }
                 tidy.push(b'\n');
             }
@@ -120,6 +129,11 @@ impl Facets {
             return Err(Fault::invalid("the file has no faces: it is empty, or not an STL file"));
         }
         tidy.extend(b"endsolid\n");
-        Ok(Self { bytes: tidy, count: lines.len(), lines })
+        Ok(Self {
+            bytes: tidy,
+            count: lines.len(),
+            lines,
+            origin: origin.map(Option::unwrap_or_default).into(),
+        })
     }
 }

@@ -52,8 +52,8 @@ impl<'a> ImageRequests<'a> {
                 return known.clone();
             }
             let found = self
-                .single(spelling, folder)
-                .map(TextureImages::Single)
+                .tiles_after_first(spelling, folder)
+                .or_else(|| self.single(spelling, folder).map(TextureImages::Single))
                 .or_else(|| self.tiles(spelling, folder));
             self.by_spelling.insert(key, found.clone());
             found
@@ -71,6 +71,15 @@ impl<'a> ImageRequests<'a> {
             self.encoded.push(Encoded::File(path.clone()));
             self.encoded.len() as u32 - 1
         }))
+    }
+
+    /// Some programs name only the first tile, as in `skin.1001.png`.
+    fn tiles_after_first(&mut self, spelling: &[u8], folder: &Path) -> Option<TextureImages> {
+        let start =
+            [b".1001.", b"_1001."].iter().find_map(|mark| memchr::memmem::rfind(spelling, *mark))? + 1;
+        let with = |tile: &str| [&spelling[..start], tile.as_bytes(), &spelling[start + 4..]].concat();
+        ["1002", "1011"].iter().find_map(|tile| self.finder.find(&with(tile), folder))?;
+        self.tiles(&with("<udim>"), folder)
     }
 
     fn tiles(&mut self, spelling: &[u8], folder: &Path) -> Option<TextureImages> {

@@ -69,13 +69,12 @@ impl<'a> Document<'a> {
         let broken = |error| Fault::Invalid(format!("this is not valid glTF: {error}"));
         let mut untyped: Value = serde_json::from_slice(text).map_err(broken)?;
         check_version_and_extensions(&untyped, &mut scene.warnings)?;
-        // The gltf crate takes a scene without nodes, which Blender writes for an empty one, as an error.
-        for scene in untyped.get_mut("scenes").and_then(Value::as_array_mut).into_iter().flatten() {
-            scene.as_object_mut().map(|scene| scene.entry("nodes").or_insert(Value::Array(Vec::new())));
-        }
-        let root: json::Root = serde::Deserialize::deserialize(&untyped)
+        tidy(&mut untyped);
+        let root: json::Root = serde::Deserialize::deserialize(&untyped).map_err(|error| {
             // Only the text has line numbers.
-            .map_err(|error| broken(serde_json::from_slice::<json::Root>(text).err().unwrap_or(error)))?;
+            let in_text = serde_json::from_slice::<json::Root>(text).err();
+            broken(in_text.filter(|other| other.to_string().starts_with(&error.to_string())).unwrap_or(error))
+        })?;
 
         let mut finder = Finder::new(source.path, &source.options.texture_folders);
         let mut buffers = Vec::new();
@@ -120,6 +119,32 @@ impl<'a> Document<'a> {
             bytes.ok_or_else(cut_short)?,
             view.byte_stride.map(|stride| stride.0).filter(|&stride| stride > 0),
         ))
+    }
+}
+
+/// Rewrites what is valid glTF, but an error to the gltf crate.
+fn tidy(root: &mut Value) {
+    fn tidy_all(value: &mut Value) {
+        match value {
+            Value::Array(items) => items.iter_mut().for_each(tidy_all),
+            Value::Object(fields) => {
+                fields.remove("extras");
+                fields.values_mut().for_each(tidy_all);
+            }
+            // A count or an index may be written as 561.0.
+            _ => {
+                if let Some(whole) = value.as_f64().filter(|it| it.fract() == 0.0 && (0.0..1e15).contains(it))
+                {
+                    *value = (whole as u64).into();
+                }
+            }
+        }
+    }
+    root.as_object_mut().map(|root| root.remove("animations"));
+    tidy_all(root);
+    // Blender writes an empty scene without nodes.
+    for scene in root.get_mut("scenes").and_then(Value::as_array_mut).into_iter().flatten() {
+        scene.as_object_mut().map(|scene| scene.entry("nodes").or_insert(Value::Array(Vec::new())));
     }
 }
 

@@ -73,9 +73,8 @@ pub(super) fn add<'a>(
         looks.insert(key, Look { material: used.len() as u32, uv_set: first_set });
         used.push((key, first_set));
         if infos().any(|info| uv_set(info) != first_set) {
-            scene
-                .warnings
-                .push(format!("material {}: textures on a second set of UVs are left out", material["name"]));
+            let name = name_of(material, key.0.unwrap_or_default());
+            scene.warnings.push(format!("{name:?}: textures on a second set of UVs are left out"));
         }
         for image in
             infos().filter_map(|info| image_index(info, json)).filter(|_| !source.options.skip_textures)
@@ -178,6 +177,10 @@ fn texture_from_uv(transform: &Value) -> Affine2 {
     flip * Affine2::from_scale_angle_translation(pair("scale", 1.0), angle, pair("offset", 0.0)) * flip
 }
 
+fn name_of(material: &Value, index: usize) -> String {
+    material["name"].as_str().map_or_else(|| format!("material {index}"), |name| text::lossy(name.as_bytes()))
+}
+
 fn convert(json: &Value, index: usize, mesh_uv_set: u32, textures: &Textures) -> Material {
     let with_content = |pointer, channel| {
         textures.get(json.pointer(pointer).filter(|info| uv_set(info) == mesh_uv_set)?, channel)
@@ -198,9 +201,7 @@ fn convert(json: &Value, index: usize, mesh_uv_set: u32, textures: &Textures) ->
     let depth = number(&volume["attenuationDistance"], f32::INFINITY).max(1e-9);
 
     let mut material = Material {
-        name: json["name"]
-            .as_str()
-            .map_or_else(|| format!("material {index}"), |name| text::lossy(name.as_bytes())),
+        name: name_of(json, index),
         base_color: color(base_factor, 1.0),
         metallic: fraction(&pbr["metallicFactor"], 1.0),
         roughness: fraction(&pbr["roughnessFactor"], 1.0),
@@ -240,8 +241,14 @@ fn convert(json: &Value, index: usize, mesh_uv_set: u32, textures: &Textures) ->
         material.metallic = 0.0;
     }
     if glossy.is_object() {
-        material.metallic = 0.0;
         let has_gloss_map = glossy["specularGlossinessTexture"].is_object();
+        // In this model, a metal is a surface with more reflection than diffuse colour.
+        let reflectance = color(&glossy["specularFactor"], 1.0);
+        let is_metal = !has_gloss_map
+            && material.base_color_texture.is_none()
+            && reflectance.max_element() > 0.2 + 2.0 * material.base_color.max_element();
+        material.metallic = f32::from(is_metal);
+        material.base_color = if is_metal { reflectance } else { material.base_color };
         material.roughness =
             if has_gloss_map { 0.5 } else { 1.0 - fraction(&glossy["glossinessFactor"], 1.0) };
     }

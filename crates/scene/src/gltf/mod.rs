@@ -12,7 +12,7 @@ mod nodes;
 
 use std::collections::HashMap;
 
-use glam::{Affine3A, DAffine3, DVec3, Mat3A};
+use glam::{Affine3A, DAffine3, DMat3, DVec3, Mat3A};
 use gltf::json;
 use rayon::prelude::*;
 
@@ -68,6 +68,19 @@ pub(crate) fn read(bytes: &[u8], source: Source) -> Result<Scene, Fault> {
     Ok(scene)
 }
 
+/// Artists flatten a node by scaling one axis to zero. This gives that axis a sliver of size, so that rays can be
+/// taken into the mesh's space.
+fn thickened(linear: DMat3) -> DMat3 {
+    const THICKNESS: f64 = 1e-4;
+    let DMat3 { x_axis: x, y_axis: y, z_axis: z } = linear;
+    // Of a flat transform, this takes the lost axis to the plane's normal.
+    let cofactors = DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y));
+    let size = |matrix: DMat3| matrix.to_cols_array().iter().fold(0.0, |size, entry| entry.abs().max(size));
+    let is_flat =
+        size(cofactors) > 0.0 && linear.determinant().abs() <= 1e-9 * size(cofactors) * size(linear);
+    if is_flat { linear + cofactors * (THICKNESS / size(cofactors).sqrt()) } else { linear }
+}
+
 fn add_instances<'a>(
     scene: &mut Scene,
     placed: impl Iterator<Item = (&'a Placed<'a>, u32)>,
@@ -80,7 +93,7 @@ fn add_instances<'a>(
     let mut kept = Vec::new();
     for (&Placed { node, file_from_mesh, .. }, mesh) in placed {
         let name = node.name.clone().unwrap_or_else(|| scene.meshes[mesh as usize].name.clone());
-        let linear = Mat3A::from(file_from_mesh.matrix3.as_mat3());
+        let linear = Mat3A::from(thickened(file_from_mesh.matrix3).as_mat3());
         if linear.determinant().is_normal()
             && linear.inverse().is_finite()
             && corners(file_from_mesh, mesh).all(is_usable)

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::mapping::{self, LoadedMap};
-use super::mtl::{self, Definition};
+use super::mtl::{self, Definition, Slot};
 use crate::error::{Complaints, Fault};
 use crate::files::{self, Finder};
 use crate::load::Source;
@@ -144,6 +144,11 @@ pub(super) fn add_materials(
         libraries.read_files(paths, scene, source)?;
     }
 
+    if !libraries.definitions.is_empty() && used.iter().all(|it| it.name.is_empty() && !it.has_vertex_colors)
+    {
+        scene.warnings.push("no face uses the library's materials: the file has no usemtl".to_owned());
+    }
+
     let mut unknown = Complaints::default();
     let mut requested = Vec::new();
     for Use { name, .. } in used {
@@ -177,6 +182,15 @@ pub(super) fn add_materials(
         material.name = if usage.name.is_empty() { "default".to_owned() } else { text::lossy(&usage.name) };
         // Scanners write the same colours to both, and their product would be too dark.
         material.uses_vertex_colors = usage.has_vertex_colors && material.base_color_texture.is_none();
+        if material.uses_vertex_colors && material.base_color == glam::Vec3::ZERO {
+            material.base_color = glam::Vec3::ONE;
+        }
+        // Without the map that picks out the parts that glow, the whole object would.
+        let has_emission_map =
+            found.is_some_and(|(definition, _)| definition.maps.contains_key(&Slot::Emission));
+        if has_emission_map && material.emission_texture.is_none() && !source.options.skip_textures {
+            material.emission = glam::Vec3::ZERO;
+        }
         if material.opacity == 0.0 {
             scene.warnings.push(format!("material \"{}\" is invisible: its opacity is zero", material.name));
         }

@@ -60,9 +60,11 @@ pub(super) fn material(definition: &Definition, maps: &Maps) -> Material {
     material.anisotropy_rotation = definition.number("anisor").unwrap_or(0.0).rem_euclid(1.0);
     material.emission =
         definition.color("ke").unwrap_or_default().clamp(Vec3::ZERO, Vec3::splat(limits::RADIANCE));
-    // 3ds Max and MeshLab write `Tr 1` on solid things.
+    // Maya writes opacity as `Tf` under `illum 4`. Rhino writes `Tf 0` on solid things, and 3ds Max and MeshLab `Tr 1`.
+    let filter = definition.color("tf").filter(|_| definition.number("illum") == Some(4.0));
+    let mayas = filter.map(|tf| unit(tf.element_sum() / 3.0)).filter(|&opacity| opacity > 0.0);
     material.opacity =
-        fraction("d").or(fraction("tr").filter(|&tr| tr < 1.0).map(|tr| 1.0 - tr)).unwrap_or(1.0);
+        fraction("d").or(fraction("tr").filter(|&tr| tr < 1.0).map(|tr| 1.0 - tr)).or(mayas).unwrap_or(1.0);
     material.callable =
         definition.number("callable").filter(|&number| number >= 0.0).map(|number| number as u32);
     apply_maps(&mut material, definition, maps);

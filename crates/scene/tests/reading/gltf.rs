@@ -165,3 +165,37 @@ fn what_cannot_be_shown_is_left_out_with_a_warning() {
         ["lost 1.png"]
     );
 }
+
+#[test]
+fn parts_that_are_not_used_may_hold_anything_valid() {
+    let scene = open_edited(|json| {
+        (json["asset"]["extras"], json["meshes"][0]["extras"]) = ("a note".into(), json!([1, null]));
+        json["animations"] =
+            json!([{"channels": [{"sampler": 0, "target": {"path": "pointer"}}], "samplers": []}]);
+        json["accessors"][0]["count"] = json["accessors"][0]["count"].as_f64().into();
+    });
+    assert_surface(&scene, 4, 5.0);
+}
+
+#[test]
+fn a_node_that_is_flattened_keeps_its_area() {
+    let flattened = |thickness: f64| {
+        open_edited(|json| {
+            json["nodes"] = json!([{"mesh": 0, "scale": [2.0, 3.0, thickness]}]);
+            json["scenes"] = json!([{"nodes": [0]}]);
+        })
+    };
+    assert_surface(&flattened(0.0), 2, candela_scene::inspect(&flattened(1.0)).area);
+}
+
+#[test]
+fn a_specular_glossiness_material_with_no_diffuse_colour_is_a_metal() {
+    let gold = json!({"diffuseFactor": [0, 0, 0, 1], "specularFactor": [1, 0.75, 0.25]});
+    let scene = open_edited(|json| {
+        json["materials"][0] = json!({"extensions": {"KHR_materials_pbrSpecularGlossiness": gold}})
+    });
+    assert_eq!(
+        (scene.materials[0].metallic, scene.materials[0].base_color),
+        (1.0, Vec3::new(1.0, 0.75, 0.25))
+    );
+}

@@ -1,6 +1,9 @@
-use candela_scene::{Pixels, load_environment};
+use std::io::Cursor;
+
+use candela_scene::{Image, Pixels, load_environment};
 use glam::Vec3;
 use image::{DynamicImage, RgbImage};
+use tiff::tags::Tag;
 
 use crate::{Folder, ROOM_OBJ};
 
@@ -44,4 +47,57 @@ fn textures_keep_their_depth_whatever_their_extension() {
     assert!(matches!(pixels(DynamicImage::new_luma8(2, 2), image::ImageFormat::Png), Pixels::Gray8(_)));
     assert!(matches!(pixels(DynamicImage::new_rgb8(2, 2), image::ImageFormat::Jpeg), Pixels::Rgba8(_)));
     assert!(matches!(pixels(DynamicImage::new_rgb16(2, 2), image::ImageFormat::Tiff), Pixels::Rgba16(_)));
+}
+
+/// One row of two 8-bit pixels, with these tags beside those that place it.
+fn tiff(channels: u16, tags: &[(Tag, &[u16])], samples: &[u8]) -> Vec<u8> {
+    let mut file = Cursor::new(Vec::new());
+    let mut encoder = tiff::encoder::TiffEncoder::new(&mut file).unwrap();
+    let mut directory = encoder.image_directory().unwrap();
+    let offset = directory.write_data(samples).unwrap() as u16;
+    let layout: [(Tag, &[u16]); 7] = [
+        (Tag::ImageWidth, &[2]),
+        (Tag::ImageLength, &[1]),
+        (Tag::BitsPerSample, &vec![8; channels.into()]),
+        (Tag::SamplesPerPixel, &[channels]),
+        (Tag::RowsPerStrip, &[1]),
+        (Tag::StripOffsets, &[offset]),
+        (Tag::StripByteCounts, &[samples.len() as u16]),
+    ];
+    layout.iter().chain(tags).for_each(|&(tag, values)| directory.write_tag(tag, values).unwrap());
+    directory.finish().unwrap();
+    file.into_inner()
+}
+
+#[test]
+fn tiffs_with_a_spare_channel_a_palette_or_grey_and_alpha_are_read() {
+    let meaning = Tag::PhotometricInterpretation;
+    let palette = Vec::from_iter((0..768).map(|entry| (entry % 256 + entry / 256) % 256 * 257));
+    let spare: [(_, &[u16]); 3] = [(meaning, &[2]), (Tag::ExtraSamples, &[0]), (Tag::Predictor, &[2])];
+    for (bytes, expected) in [
+        (tiff(4, &spare, &[1, 2, 3, 4, 10, 10, 10, 10]), [[1, 2, 3, 255], [11, 12, 13, 255]]),
+        (tiff(1, &[(meaning, &[3]), (Tag::ColorMap, &palette)], &[5, 9]), [[5, 6, 7, 255], [9, 10, 11, 255]]),
+        (tiff(2, &[(meaning, &[1]), (Tag::ExtraSamples, &[2])], &[1, 2, 3, 4]), [[1, 1, 1, 2], [3, 3, 3, 4]]),
+    ] {
+        let folder = Folder::new();
+        folder.write("tile.png", bytes);
+        let scene = folder.load("room.obj", ROOM_OBJ).unwrap();
+        assert!(
+            matches!(&scene.images[..], [Image { pixels: Pixels::Rgba8(pixels), .. }] if *pixels == expected),
+            "{scene:?}"
+        );
+    }
+}
+
+#[test]
+fn an_hdr_may_be_signed_rgbe_and_a_jpeg_must_be_whole() {
+    let folder = Folder::new();
+    let hdr = [&b"#?RGBE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 1\n"[..], &[128, 64, 0, 129]].concat();
+    assert_eq!(load_environment(&folder.write("a.hdr", hdr)).unwrap().pixels, [Vec3::new(1.0, 0.5, 0.0)]);
+
+    RgbImage::from_fn(64, 64, |x, y| [(x * y) as u8; 3].into()).save(folder.path("a.jpg")).unwrap();
+    let whole = std::fs::read(folder.path("a.jpg")).unwrap();
+    let cut = folder.write("cut.jpg", &whole[..whole.len() - 200]);
+    assert!(load_environment(&cut).unwrap_err().to_string().contains("cut short"));
+    assert!(load_environment(&folder.write("long.jpg", [&whole[..], b"a phone's trailer"].concat())).is_ok());
 }

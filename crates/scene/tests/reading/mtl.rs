@@ -33,6 +33,9 @@ fn statements_map_onto_the_principled_material() {
         ("Kd 0\nNi 1.25\nillum 7", glass()),
         ("Tf 0.5 1 1\nNi 1.25\nillum 6", Material { base_color: vec3(0.5, 1.0, 1.0), ..glass() }),
         ("Ni 1\nillum 7", plain()),
+        ("illum 4\nTf 0.25 0.25 0.25", Material { opacity: 0.25, ..plain() }),
+        ("illum 4\nTf 0 0 0", plain()),
+        ("Ke 1 1 1\nmap_Ke missing.png", plain()),
         ("Tr 0.25", Material { opacity: 0.75, ..plain() }),
         ("d 0.5\nTr 0.25", Material { opacity: 0.5, ..plain() }),
         (
@@ -171,4 +174,27 @@ fn a_name_is_found_whatever_its_case_and_spacing() {
         let scene = open("scene.obj", format!("mtllib room.mtl\n{}", TRIANGLE.replace("paint", name)));
         assert!(scene.materials[0].base_color_texture.is_some(), "{name}");
     }
+}
+
+#[test]
+fn the_first_tile_stands_for_a_udim_set_if_there_is_one() {
+    let folder = Folder::new();
+    let images =
+        || painted(&folder, "map_Kd skin.1001.png").materials.remove(0).base_color_texture.unwrap().images;
+    folder.paint("skin.1001.png", [255; 4]);
+    assert_eq!(images(), TextureImages::Single(0));
+    folder.paint("skin.1002.png", [255; 4]);
+    assert_eq!(images(), TextureImages::Udim(vec![(1001, 0), (1002, 1)]));
+}
+
+#[test]
+fn an_unused_library_is_pointed_out_and_a_black_kd_hides_no_vertex_colours() {
+    assert_warns(
+        &open("a.obj", format!("mtllib room.mtl\n{}", TRIANGLE.replace("usemtl paint", ""))),
+        "no usemtl",
+    );
+    let folder = Folder::new();
+    folder.write("paint.mtl", "newmtl paint\nKd 0 0 0");
+    let red = "mtllib paint.mtl\nv 0 0 0 1 0 0\nv 1 0 0 1 0 0\nv 0 1 0 1 0 0\nusemtl paint\nf 1 2 3";
+    assert_eq!(folder.load("a.obj", red).unwrap().materials[0].base_color, Vec3::ONE);
 }

@@ -74,3 +74,46 @@ fn bad_stl_gets_a_warning_or_a_refusal() {
     assert_refused("a.stl", binary_stl(limits::TRIANGLES as u32 + 1), "limit");
     assert_refused("a.stl", "Dear reader,", "not an STL");
 }
+
+/// A unit square's corners, with these further properties and values.
+fn square_ply(properties: &str, values: &str, faces: &str) -> String {
+    let vertices =
+        ["0 0 0", "1. 0 0", "0 +1 0", "1e0 1 .0"].map(|point| format!("{point} {values}\n")).concat();
+    let (face_header, face_rows) = faces.split_once('|').unwrap();
+    format!(
+        "ply\nformat ascii 1.0\nelement vertex 4\nproperty float x\nproperty float y\nproperty float z\n\
+         {properties}{face_header}\nend_header\n{vertices}{face_rows}\n"
+    )
+}
+
+#[test]
+fn ply_is_read_as_scanning_tools_write_it() {
+    let quad = "element face 1\nproperty list uchar int vertex_indices|4 0 1 3 2";
+    let strip = "element tristrips 1\nproperty list int int vertex_indices|5 0 1 2 3 -1";
+    for faces in [quad, strip] {
+        let scene = open(
+            "a.ply",
+            square_ply("property float nx\nproperty float scalar_Gap_[<0.5]\n", "nan inf", faces),
+        );
+        assert_surface(&scene, 2, 1.0);
+        assert_eq!(scene.meshes[0].positions.len(), 4, "the strip's triangles face the same way");
+    }
+    let rgb = |kind| ["red", "green", "blue"].map(|name| format!("property {kind} {name}\n")).concat();
+    let coloured_face = quad.replace('|', &format!("\n{}|", rgb("uchar"))) + " 255 128 0";
+    for text in [square_ply(&rgb("float"), "255 128 0", quad), square_ply("", "", &coloured_face)] {
+        let scene = open("a.ply", text);
+        assert!(scene.materials[0].uses_vertex_colors);
+        assert!(
+            scene.meshes[0].colors.iter().all(|color| color.abs_diff_eq(Vec3::new(1.0, 0.216, 0.0), 1e-3))
+        );
+    }
+}
+
+#[test]
+fn stl_keeps_uncounted_facets_and_far_detail() {
+    assert_surface(&open("a.stl", binary_stl(0)), 1, 3.0);
+    let far =
+        "solid\nfacet\nvertex 7000000.01 0 0\nvertex 7000000.11 0 0\nvertex 7000000.01 0.2 0\nendfacet\n";
+    let scene = open("a.stl", far);
+    assert!((scene.bounds().1.x - 7_000_000.11).abs() < 1e-3 && scene.triangle_count() == 1);
+}

@@ -101,3 +101,11 @@ proptest! {
         prop_assert!((0.89..0.91).contains(&reach(&camera, aspect, (0..8).map(corner))));
     }
 }
+
+#[test]
+fn a_stray_triangle_is_left_out_of_the_first_view() {
+    let triangle = |x: u32| format!("v {x} 0 0\nv {x} 1 0\nv {x} 0 1\nf -3 -2 -1\n");
+    let scene = crate::open("a.obj", (0..20).chain([900_000]).map(triangle).collect::<String>());
+    crate::assert_warns(&scene, "very far from the rest");
+    assert_eq!(scene.outline().iter().map(|point| point.x).fold(0.0, f64::max), 19.0);
+}

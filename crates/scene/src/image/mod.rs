@@ -1,8 +1,11 @@
-use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
+mod tiff;
+
+use std::io::{BufRead, BufReader, Cursor, Read, Seek, SeekFrom};
 use std::path::Path;
 
 use exr::prelude::{ReadChannels, ReadLayers, ReadSpecificChannel};
 use glam::{Vec3, Vec4};
+use image::codecs::hdr::HdrDecoder;
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 
 use crate::error::Fault;
@@ -39,14 +42,38 @@ impl Image {
         if let Ok(format) = ImageFormat::from_path(&name) {
             reader.set_format(format);
         }
-        let mut reader = reader.with_guessed_format()?;
-        if reader.format() == Some(ImageFormat::OpenExr) {
-            return decode_exr(name, reader.into_inner());
+        let reader = reader.with_guessed_format()?;
+        let (format, mut file) = (reader.format(), reader.into_inner());
+        let mut bytes = Vec::new();
+        match format.ok_or(Fault::invalid("this is no image of a format that Candela reads"))? {
+            ImageFormat::OpenExr => decode_exr(name, file),
+            // Some programs sign their files "#?RGBE".
+            ImageFormat::Hdr => Self::of(name, HdrDecoder::new_nonstrict(file).map_err(Fault::invalid)?),
+            ImageFormat::Tiff => {
+                file.read_to_end(&mut bytes)?;
+                let unusual = tiff::decode_unusual(&name, &mut bytes)?;
+                unusual.map_or_else(|| Self::decode_as(ImageFormat::Tiff, name, Cursor::new(bytes)), Ok)
+            }
+            ImageFormat::Jpeg => {
+                file.read_to_end(&mut bytes)?;
+                if is_cut_short_jpeg(&bytes) {
+                    return Err(Fault::invalid("the JPEG file is cut short"));
+                }
+                Self::decode_as(ImageFormat::Jpeg, name, Cursor::new(bytes))
+            }
+            format => Self::decode_as(format, name, file),
         }
+    }
+
+    fn decode_as(format: ImageFormat, name: String, bytes: impl BufRead + Seek) -> Result<Self, Fault> {
+        let mut reader = ImageReader::with_format(bytes, format);
         let mut allowed = image::Limits::no_limits();
         allowed.max_alloc = Some(limits::IMAGE_PIXELS * size_of::<[f32; 4]>() as u64);
         reader.limits(allowed);
-        let decoder = reader.into_decoder().map_err(Fault::invalid)?;
+        Self::of(name, reader.into_decoder().map_err(Fault::invalid)?)
+    }
+
+    fn of(name: String, decoder: impl ImageDecoder) -> Result<Self, Fault> {
         let (width, height) = decoder.dimensions();
         check_size(width as usize, height as usize)?;
         let pixels = match DynamicImage::from_decoder(decoder).map_err(Fault::invalid)? {
@@ -75,6 +102,20 @@ impl Image {
             Pixels::RgbaF32(pixels) => pixels[index].into(),
         }
     }
+}
+
+/// The decoder would fill the rest with grey.
+fn is_cut_short_jpeg(bytes: &[u8]) -> bool {
+    const START_OF_SCAN: u8 = 0xda;
+    const END_OF_IMAGE: [u8; 2] = [0xff, 0xd9];
+    // The segments before the scan may hold a thumbnail, with an end of its own.
+    let mut rest = bytes.get(2..).unwrap_or_default();
+    while let [0xff, marker @ 0xc0..=0xfe, high, low, ..] = *rest
+        && marker != START_OF_SCAN
+    {
+        rest = rest.get(2 + usize::from(u16::from_be_bytes([high, low]))..).unwrap_or_default();
+    }
+    memchr::memmem::find(rest, &END_OF_IMAGE).is_none()
 }
 
 fn in_fours<T: bytemuck::Pod>(samples: Vec<T>) -> Vec<[T; 4]> {
