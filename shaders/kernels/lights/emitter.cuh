@@ -90,7 +90,7 @@ template <Shading S> DEVICE bool may_have_textures(const Emitter& emitter) {
 template <Shading S> DEVICE Vec3 textured_radiance(const Job& job, const Emitter& emitter, Vec3 from, Vec3 direction) {
     const Vec3 edge1 = emitter.b - emitter.a, edge2 = emitter.c - emitter.a;
     const Vec3 spoke = cross(emitter.a - from, direction) / dot(cross(edge1, edge2), direction);
-    const float b = -dot(spoke, edge2), c = dot(spoke, edge1);
+    const float b = dot(spoke, edge2), c = -dot(spoke, edge1);
     const Vec2 uv = uv_at(job.geometry, emitter.triangle_id, {1.0f - b - c, b, c});
     const Vec3 radiance = radiance_of<S>(job, emitter, uv);
     if (!(emitter.material & TRIANGLE_HAS_CUTOUT)) return radiance;

@@ -96,7 +96,7 @@ DEVICE void sample_lights(const Job& job, const Lanes<LightQuery>& queries, u32 
     if (lights.tree_chance > 0.0f) sample_tree<S>(job, queries, count, samples);
     if (lights.environment_chance > 0.0f) sample_environment(lights, queries, count, samples);
     const float first_of_suns = share_of_suns(lights).begin;
-    for (u32 i = 0; i < count && first_of_suns < 1.0f; i++) {
+    for (u32 i = 0; i < whole_vectors(count) && first_of_suns < 1.0f; i++) {
         if (queries[i].u.x >= first_of_suns) samples.set(i, sample_suns(lights, queries[i].u));
     }
 }

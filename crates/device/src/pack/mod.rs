@@ -1,6 +1,7 @@
 //! A scene, its BVH and its environment, laid out as the kernels read them.
 
 mod bvh;
+mod duplicates;
 mod emitters;
 mod environment;
 mod geometry;

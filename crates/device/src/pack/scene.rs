@@ -6,6 +6,7 @@ use candela_shaders::abi::{EMITTER_POINT, Emitter, LightNode, Sun, Transform, Tr
 use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
+use super::duplicates::drop_hidden_copies;
 use super::emitters::{Lamps, emitting_triangles};
 use super::geometry::{Layout, TriangleRange, rows_of, unit_scale};
 use super::light_tree;
@@ -44,7 +45,7 @@ pub struct SceneHeader {
     pub(crate) world: WorldFrame,
     drawn_triangles: u64,
     pub(crate) has_cutouts: bool,
-    /// By id. Only builders read them: kernels get them in the order of a tree's leaves.
+    /// In the order of their ids. Only builders read them: kernels get them in the order of a tree's leaves.
     pub(crate) triangles: Section<Triangle>,
     pub(super) ranges: Section<TriangleRange>,
     /// For each instance, which of `ranges` it draws.
@@ -73,13 +74,17 @@ impl PackedScene {
         let mut triangles = vec![Triangle::zeroed(); layout.triangle_count];
         triangles[..lamps.triangles.len()].copy_from_slice(&lamps.triangles);
         layout.write_triangles(&mut triangles, &traits);
-        let in_world = &triangles[lamps.triangles.len()..layout.ranges[0].count as usize];
+        let ranges = drop_hidden_copies(&mut triangles, &layout.ranges);
+        let in_world = &triangles[..ranges[0].count as usize];
+        let in_world = &in_world[in_world.partition_point(|it| (it.id as usize) < lamps.triangles.len())..];
         lamps.emitters.extend(emitting_triangles(in_world, &traits, options));
         let (emitters, light_tree) = light_tree::build(lamps.emitters);
         for (light, emitter) in
             emitters.iter().enumerate().filter(|(_, emitter)| emitter.kind != EMITTER_POINT)
         {
-            triangles[emitter.triangle_id as usize].light = light as u32;
+            if let Ok(index) = triangles.binary_search_by_key(&emitter.triangle_id, |triangle| triangle.id) {
+                triangles[index].light = light as u32;
+            }
         }
 
         let (layout, placements) = (&layout, &layout.placements);
@@ -102,7 +107,7 @@ impl PackedScene {
             drawn_triangles: scene.triangle_count(),
             has_cutouts: traits.iter().any(|traits| traits.has_cutout),
             triangles: packer.add(triangles),
-            ranges: packer.add(&layout.ranges),
+            ranges: packer.add(ranges),
             instance_ranges: packer
                 .add(placements.iter().map(|placement| placement.range).collect::<Vec<_>>()),
             world_from_mesh: packer.add(transforms().map(rows_of).collect::<Vec<_>>()),

@@ -3,8 +3,8 @@
 use std::f32::consts::{PI, TAU};
 
 use candela_device::DeviceId;
-use candela_scene::{EnvironmentMap, Light, Material, Projection, UpAxis};
-use glam::{Affine3A, DVec3, Quat, Vec3};
+use candela_scene::{EnvironmentMap, Image, Light, Material, Pixels, Projection, Texture, UpAxis, Wrap};
+use glam::{Affine3A, DVec3, Quat, Vec3, Vec3Swizzles};
 
 use crate::shot::{Shot, assert_close, even_sky, lambert, sphere, square};
 
@@ -15,6 +15,7 @@ pub const TESTS: &[crate::Test] = &[
     ("glowing_sphere_sums_its_bounces", glowing_sphere_sums_its_bounces),
     ("sphere_around_a_point_light_sums_its_bounces", sphere_around_a_point_light_sums_its_bounces),
     ("lamps_give_their_irradiance", lamps_give_their_irradiance),
+    ("a_textured_lamp_shines_from_its_bright_texels", a_textured_lamp_shines_from_its_bright_texels),
     ("all_kinds_of_light_add_up", all_kinds_of_light_add_up),
     ("one_bright_texel_gives_its_irradiance", one_bright_texel_gives_its_irradiance),
     ("environment_faces_the_stated_way", environment_faces_the_stated_way),
@@ -129,6 +130,25 @@ fn lamps_give_their_irradiance(id: DeviceId) {
         let mut shot = Shot::of_floor();
         shot.scene.lights.push(lamp.clone());
         assert_close(4.0 * shot.mean(id, 64), irradiance, 0.003, lamp);
+    }
+}
+
+/// Each quarter of a square lamp gives a quarter of its light to the point under its middle.
+fn a_textured_lamp_shines_from_its_bright_texels(id: DeviceId) {
+    let ratio = 0.5_f32.sqrt();
+    for bright in 0..4 {
+        let mut shot = Shot::of_floor();
+        let pixels = Pixels::Gray8((0..4).map(|texel| if texel == bright { 255 } else { 0 }).collect());
+        shot.scene.images.push(Image { name: String::new(), width: 2, height: 2, pixels });
+        let texture = Texture { nearest: true, wrap: [Wrap::Clamp; 2], ..Texture::of_image(0) };
+        let mut lamp = square(1.0);
+        lamp.uvs = lamp.positions.iter().map(|corner| (corner.xz() + 1.0) / 2.0).collect();
+        shot.add(
+            lamp,
+            Material { emission_texture: Some(texture), ..glowing(0.0, 1.0) },
+            &[at(0.0, 1.0, 0.0)],
+        );
+        assert_close(4.0 * shot.mean(id, 256), ratio * ratio.atan(), 0.01, bright);
     }
 }
 

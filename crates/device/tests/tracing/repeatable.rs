@@ -9,6 +9,7 @@ use crate::shot::{BUILDERS, Shot, assert_close, even_sky, lambert, sphere, squar
 pub const TESTS: &[crate::Test] = &[
     ("launch_sizes_and_tiles_keep_every_bit", launch_sizes_and_tiles_keep_every_bit),
     ("the_tree_does_not_change_the_image", the_tree_does_not_change_the_image),
+    ("identical_triangles_count_once", identical_triangles_count_once),
     ("instances_look_like_copies", instances_look_like_copies),
     ("a_traced_pixel_is_the_real_sample", a_traced_pixel_is_the_real_sample),
     ("validation_changes_no_picture", validation_changes_no_picture),
@@ -53,6 +54,18 @@ fn the_tree_does_not_change_the_image(id: DeviceId) {
     assert!(quality == quick && quality == device);
 }
 
+fn identical_triangles_count_once(id: DeviceId) {
+    let (once, mut repeated) = (still_life(), still_life());
+    // A floor, and the lamp.
+    for mesh in [19, 22] {
+        let mesh = &mut repeated.scene.meshes[mesh];
+        let turned = Vec::from_iter(mesh.triangles.iter().map(|&[a, b, c]| [b, c, a]));
+        mesh.triangles.extend(turned.repeat(50_000));
+        mesh.material_ids.resize(mesh.triangles.len(), mesh.material_ids[0]);
+    }
+    assert_close(repeated.mean(id, 64), once.mean(id, 64), 0.02, "with copies");
+}
+
 fn instances_look_like_copies(id: DeviceId) {
     let placements = [
         Affine3A::from_scale(Vec3::new(1.0, 0.3, 1.0)),
@@ -60,7 +73,8 @@ fn instances_look_like_copies(id: DeviceId) {
             * Affine3A::from_rotation_z(1.0)
             * Affine3A::from_scale(Vec3::new(-0.5, 1.0, 0.7)),
     ];
-    let mut ball = sphere(8);
+    // Fine, since normals are blended before a stretch on an instance, and after it on a copy.
+    let mut ball = sphere(48);
     ball.normals = ball.positions.clone();
     let mut instanced = Shot::new(DVec3::new(0.0, 1.0, 4.0), DVec3::Y * 0.5, 35.0);
     instanced.environment = Some(EnvironmentMap::studio());

@@ -10,8 +10,8 @@ use crate::shot::{BUILDERS, Shot, lambert};
 
 pub const TESTS: &[crate::Test] = &[("hits_match_brute_force", hits_match_brute_force)];
 
-/// Hits this near an edge, in barycentric terms, may fall either way.
-const EDGE: f64 = 1e-3;
+/// A ray that passes this near an edge may fall either way.
+const EDGE: f64 = 1e-5;
 
 fn vector(size: f32) -> impl Strategy<Value = Vec3> {
     prop::array::uniform3(-size..size).prop_map(Vec3::from)
@@ -41,8 +41,13 @@ fn placement() -> impl Strategy<Value = Affine3A> {
 fn intersect([a, b, c]: [DVec3; 3], origin: DVec3, direction: DVec3) -> (f64, f64) {
     let (normal, spoke) = ((b - a).cross(c - a), (a - origin).cross(direction));
     let facing = normal.dot(direction);
-    let (u, v) = (-spoke.dot(c - a) / facing, spoke.dot(b - a) / facing);
-    (normal.dot(a - origin) / facing, u.min(v).min(1.0 - u - v))
+    let (u, v) = (spoke.dot(c - a) / facing, -spoke.dot(b - a) / facing);
+    // Seen along the ray, a corner's weight times its height is the distance to the opposite edge.
+    let to_edge = |weight: f64, edge: DVec3| weight * facing.abs() / edge.cross(direction).length();
+    (
+        normal.dot(a - origin) / facing,
+        to_edge(u, c - a).min(to_edge(v, b - a)).min(to_edge(1.0 - u - v, c - b)),
+    )
 }
 
 fn hits_match_brute_force(id: DeviceId) {

@@ -1,0 +1,56 @@
+//! Drops triangles that lie exactly under an earlier one. No ray can hit them, yet every ray there would test them all.
+
+use candela_shaders::abi::{TRIANGLE_HAS_CUTOUT, Triangle};
+use rayon::prelude::*;
+
+use super::geometry::TriangleRange;
+
+/// Of identical triangles with cut-outs, which rays may pass.
+const MOST_LAYERS: usize = 16;
+
+/// The same whichever corner comes first, and different for the other winding.
+fn shape(triangle: &Triangle) -> [[u32; 3]; 3] {
+    let [a, b, c] = [triangle.a, triangle.b, triangle.c].map(|corner| corner.to_array().map(f32::to_bits));
+    [a, b, c].min([b, c, a]).min([c, a, b])
+}
+
+fn hash(triangle: &Triangle) -> u32 {
+    let mix = |hash: u64, &word| (hash.rotate_left(23) ^ u64::from(word)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    (shape(triangle).as_flattened().iter().fold(0, mix) >> 32) as u32
+}
+
+/// The triangles come by id, and keep their order. Returns where each mesh's range then lies.
+pub(super) fn drop_hidden_copies(
+    triangles: &mut Vec<Triangle>,
+    meshes: &[TriangleRange],
+) -> Vec<TriangleRange> {
+    let in_mesh =
+        |mesh: &TriangleRange| hidden_copies(&triangles[mesh.first as usize..][..mesh.count as usize]);
+    let mut hidden: Vec<u32> = meshes.par_iter().flat_map_iter(in_mesh).collect();
+    hidden.par_sort_unstable();
+    let mut unvisited = hidden.iter().peekable();
+    triangles.retain(|triangle| unvisited.next_if_eq(&&triangle.id).is_none());
+    let kept_before = |id: u32| id - hidden.partition_point(|&other| other < id) as u32;
+    let moved = |&TriangleRange { first, count }| TriangleRange {
+        first: kept_before(first),
+        count: kept_before(first + count) - kept_before(first),
+    };
+    meshes.iter().map(moved).collect()
+}
+
+/// Their ids.
+fn hidden_copies(triangles: &[Triangle]) -> Vec<u32> {
+    let key = |(index, triangle): (usize, &Triangle)| u64::from(hash(triangle)) << 32 | index as u64;
+    let mut keys: Vec<_> = triangles.par_iter().enumerate().map(key).collect();
+    keys.par_sort_unstable();
+    let mut hidden = Vec::new();
+    for alike in keys.chunk_by(|a, b| a >> 32 == b >> 32).filter(|alike| alike.len() > 1) {
+        let mut alike: Vec<_> = alike.iter().map(|&key| &triangles[key as u32 as usize]).collect();
+        alike.sort_by_key(|triangle| shape(triangle));
+        for copies in alike.chunk_by(|a, b| shape(a) == shape(b)) {
+            let cutouts = copies.iter().take_while(|copy| copy.material & TRIANGLE_HAS_CUTOUT != 0).count();
+            hidden.extend(copies.iter().skip(MOST_LAYERS.min(cutouts + 1)).map(|copy| copy.id));
+        }
+    }
+    hidden
+}
