@@ -64,7 +64,7 @@ fn kernels_reload_when_saved(studio: &Studio) {
     render.wait_for("Loaded the kernels");
 
     studio.write(miss, format!("{source}\n#error half finished\n"));
-    render.wait_for("the last good kernels go on");
+    render.wait_for("the new kernels are not used");
     render.wait_for("half finished");
     render.wait_for("snapshot at sample");
 

@@ -21,6 +21,7 @@ pub const TESTS: &[Test] = tests![
     kill_9_at_random_moments_changes_no_bit,
     fifty_faults_leave_nothing_behind,
     a_hung_worker_ends_with_its_parent,
+    ctrl_c_does_not_wait_for_a_hung_launch,
 ];
 
 /// `codes` are the CPU's signal and the driver's error.
@@ -150,4 +151,12 @@ fn a_hung_worker_ends_with_its_parent(studio: &Studio) {
     assert!(is_alive(worker));
     signal(render.id(), Signal::SIGKILL);
     wait_until("the worker ends", || !is_alive(worker));
+}
+
+fn ctrl_c_does_not_wait_for_a_hung_launch(studio: &Studio) {
+    let mut render =
+        studio.start_render("--spp=100 --inject=hang@5 --inject-count=always --hang-timeout=off");
+    render.wait_for("..5 of rows ");
+    std::thread::sleep(Duration::from_millis(300));
+    render.press_ctrl_c().exits(130).says("Saving what there is").says("Hang");
 }

@@ -58,6 +58,13 @@ fn window_keeps_the_last_frame_when_a_fault_repeats(studio: &Studio) {
     assert!((1..=8).contains(&shown_samples(&window.status)));
     assert!(share_of_colour(&window.picture("last-good-frame"), RED) > 0.02);
 
+    window.press("Left");
+    window.enter_path("ctrl+s", &studio.path("kept.png"));
+    window.wait_for("the image to be saved", |status| {
+        status["notice"].as_str().is_some_and(|text| text.contains("kept.png"))
+    });
+    assert!(share_of_colour(&image::open(studio.path("kept.png")).unwrap().into_rgb8(), RED) > 0.02);
+
     let faults = fault_count(&window.status);
     window.press("ctrl+r");
     window.wait_for("the retry to fail too", |status| {

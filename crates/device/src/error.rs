@@ -10,6 +10,8 @@ pub enum FaultKind {
     NoDriver,
     /// The driver cannot compile this version of PTX.
     OldDriver,
+    /// The driver's library does not go with the kernel module that is loaded.
+    DriverMismatch,
     /// There is no such card, or it is too old for the kernels.
     NoDevice,
     IllegalAddress,

@@ -1,6 +1,8 @@
 //! Each kind of fault in plain words.
 
-use candela_device::FaultKind;
+use candela_device::{DeviceId, FaultKind};
+
+use crate::Fault;
 
 pub(crate) struct Explanation {
     pub summary: &'static str,
@@ -14,6 +16,58 @@ const FIND_THE_ACCESS: &str = "Run again with validation (--validate) to get the
 const TRACE_THE_PIXEL: &str =
     "Trace that pixel (--trace-pixel=x,y@SAMPLE) to see the triangle and material of each bounce.";
 
+/// What goes for its kind, unless more is known.
+pub(crate) fn of_fault(fault: &Fault) -> Explanation {
+    let general = of(fault.kind);
+    let on_cpu = fault.device.as_ref().is_some_and(|device| device.id == DeviceId::Cpu);
+    let was_validated = fault.work.as_ref().is_some_and(|work| work.validate);
+    let is_bad_access = matches!(fault.kind, FaultKind::IllegalAddress | FaultKind::MisalignedAddress);
+    let advice = match fault.kind {
+        _ if is_bad_access && fault.exception.is_some() => of(FaultKind::BadIndex).advice,
+        _ if is_bad_access && was_validated => {
+            "Validation saw no bad index, so the access went through a bare pointer. Save a report, and replay it \
+             under compute-sanitizer or, on the CPU, under gdb."
+        }
+        _ if is_bad_access && on_cpu => {
+            "Run again with validation (--validate) to get the buffer, pixel and source line, or save a report and \
+             replay it under gdb."
+        }
+        FaultKind::OutOfMemory if on_cpu => {
+            "Close other programs, lower the image size, or use smaller textures."
+        }
+        FaultKind::BadPtx if on_cpu => {
+            "With --kernels, look for a trap or a missing return in your source. Otherwise build Candela again."
+        }
+        FaultKind::Other => return of_driver_error(fault.code).unwrap_or(general),
+        _ => general.advice,
+    };
+    Explanation { advice, ..general }
+}
+
+fn of_driver_error(code: i32) -> Option<Explanation> {
+    const CHECK_THE_CARD: &str =
+        "Look for Xid messages in `dmesg`, run `candela doctor`, and undo any overclocking.";
+    let (summary, meaning, advice) = match code {
+        46 => (
+            "Card in use",
+            "The card is in exclusive mode, and another process has it.",
+            "Look in `nvidia-smi`.",
+        ),
+        214 => ("Memory error", "The card's memory had an error that ECC could not correct.", CHECK_THE_CARD),
+        710 | 719 => {
+            ("Kernel trapped", "A kernel failed an assertion, or met an exception.", FIND_THE_ACCESS)
+        }
+        714 => ("Call stack overflow", "A kernel overran or damaged its call stack.", FIND_THE_ACCESS),
+        999 => (
+            "Driver failure",
+            "The driver failed and did not say why, as it may after the machine has slept.",
+            "Reload the nvidia_uvm module, or restart the machine.",
+        ),
+        _ => return None,
+    };
+    Some(Explanation { summary, meaning, advice })
+}
+
 pub(crate) fn of(kind: FaultKind) -> Explanation {
     let (summary, meaning, advice) = match kind {
         FaultKind::NoDriver => (
@@ -26,6 +80,12 @@ pub(crate) fn of(kind: FaultKind) -> Explanation {
             "The driver cannot compile the version of PTX that the kernels are written in.",
             "Update the NVIDIA driver to version 525 or later; with --kernels, use an NVRTC no newer than \
              the driver. Until then, render on the CPU (--device=cpu).",
+        ),
+        FaultKind::DriverMismatch => (
+            "Driver version mismatch",
+            "The NVIDIA driver's library and its kernel module are of different versions.",
+            "Restart the machine, as is needed after a driver update. If that does not help, install the driver \
+             again. Until then, render on the CPU (--device=cpu).",
         ),
         FaultKind::NoDevice => (
             "No usable card",

@@ -38,6 +38,11 @@ pub struct Work {
     pub settings: RenderSettings,
     pub validate: bool,
     pub fast_bvh: bool,
+    /// To notice a scene file that has changed since.
+    #[serde(default)]
+    pub triangles: Option<u64>,
+    #[serde(default)]
+    pub has_custom_kernels: bool,
     #[serde(skip)]
     pub files: Vec<PathBuf>,
 }
@@ -80,7 +85,7 @@ impl From<Exception> for Fault {
 
 impl Fault {
     pub fn title(&self) -> String {
-        let mut title = advice::of(self.kind).summary.to_owned();
+        let mut title = advice::of_fault(self).summary.to_owned();
         if !self.kernel.is_empty() {
             title += &format!(" in kernel {}", self.kernel);
         }
@@ -91,11 +96,20 @@ impl Fault {
     }
 
     pub fn meaning(&self) -> &'static str {
-        advice::of(self.kind).meaning
+        advice::of_fault(self).meaning
     }
 
     pub fn advice(&self) -> &'static str {
-        advice::of(self.kind).advice
+        advice::of_fault(self).advice
+    }
+
+    fn launch_size(&self) -> Option<String> {
+        let width = self.work.as_ref().map(|work| work.settings.film_tile().width);
+        let paths =
+            self.launch.as_ref().zip(width).map(|(launch, width)| format!("{} paths", launch.paths(width)));
+        let threads =
+            self.threads.filter(|&threads| threads > 0).map(|threads| format!("kernel threads: {threads}"));
+        paths.into_iter().chain(threads).reduce(|paths, threads| format!("{paths}; {threads}"))
     }
 
     /// Labels and values of whatever is known.
@@ -114,7 +128,7 @@ impl Fault {
             ("Message", Some(self.message.clone())),
             ("Kernel", Some(self.kernel.clone()).filter(|kernel| !kernel.is_empty())),
             ("Error", (self.code != 0).then(|| format!("{} ({})", self.name, self.code))),
-            ("Launch size", self.threads.map(|threads| format!("{threads} threads"))),
+            ("Launch size", self.launch_size()),
             ("Sample", exception.map(|e| e.sample.to_string()).or(self.launch.as_ref().map(samples))),
             ("Rows", self.launch.as_ref().map(rows)),
             ("Pixel", exception.and_then(|e| e.pixel).map(|[x, y]| format!("{x},{y}"))),

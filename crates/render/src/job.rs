@@ -1,6 +1,7 @@
 //! What the user asks for, before the scene has been read.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use candela_device::{
     EnvironmentPose, MAX_BOUNCES, MAX_IMAGE_SIDE, PackOptions, PixelFilter, RenderSettings, ToneMapping, View,
@@ -8,6 +9,8 @@ use candela_device::{
 use candela_scene::{Camera, Light, Projection, SunSky, UpAxis};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
+
+use crate::first_view::{FirstView, Survey};
 
 /// The most samples that a pixel may get. Beyond it, a single-precision sum no longer grows.
 pub const MAX_SAMPLES: u32 = 1 << 20;
@@ -126,6 +129,8 @@ pub struct SceneSummary {
     pub cameras: Vec<Camera>,
     pub triangles: u64,
     pub lights_itself: bool,
+    /// Of a scene that lights itself and has no camera.
+    pub survey: Option<Arc<Survey>>,
     pub warnings: Vec<String>,
     pub missing_textures: Vec<String>,
     pub files: Vec<PathBuf>,
@@ -148,11 +153,16 @@ pub struct CameraRequest {
 impl CameraRequest {
     fn resolve(&self, scene: &SceneSummary, up: UpAxis, aspect: f32) -> Camera {
         let own = scene.cameras.first().filter(|_| self.eye.is_none() || self.target.is_none());
-        let mut camera = own.copied().unwrap_or_else(|| Camera::framing(scene.bounds, up, aspect));
+        let survey = scene.survey.as_ref().filter(|_| self.eye.is_none() && self.orthographic.is_none());
+        let (mut camera, needs_fitting) = match (own, survey.map(|survey| survey.first_view(up))) {
+            (Some(&camera), _) | (None, Some(FirstView::Inside(camera))) => (camera, false),
+            (None, Some(FirstView::Outside(camera))) => (camera, true),
+            (None, None) => (Camera::framing(scene.bounds, up, aspect), true),
+        };
         if let Some(vertical_fov_degrees) = self.fov_degrees {
             camera.projection = Projection::Perspective { vertical_fov_degrees };
         }
-        if own.is_none() {
+        if needs_fitting {
             camera = camera.fitted(&scene.outline, aspect);
         }
         camera.eye = self.eye.unwrap_or(camera.eye);

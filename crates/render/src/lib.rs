@@ -6,6 +6,7 @@ mod advice;
 mod atomic_file;
 pub mod doctor;
 mod fault;
+mod first_view;
 mod image_file;
 mod job;
 mod loading;

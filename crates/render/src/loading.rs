@@ -1,10 +1,12 @@
 //! Reads scenes and environments, and packs them for a device.
 
+use std::sync::Arc;
 use std::time::Instant;
 
 use candela_device::{PackedEnvironment, PackedScene};
 use candela_scene::{EnvironmentMap, LoadOptions, Progress};
 
+use crate::first_view::Survey;
 use crate::own_light::lights_itself;
 use crate::{Lighting, SceneRequest, SceneSummary};
 
@@ -26,6 +28,7 @@ pub(crate) fn load_scene(
         || (scene.bounds(), scene.outline(), lights_itself(&scene)),
     );
     let packed = packed.map_err(|error| error.to_string())?;
+    let survey = (lights_itself && scene.cameras.is_empty()).then(|| Arc::new(Survey::of(&scene)));
     let summary = SceneSummary {
         path: request.path.clone(),
         bounds,
@@ -33,6 +36,7 @@ pub(crate) fn load_scene(
         cameras: scene.cameras,
         triangles: packed.triangle_count(),
         lights_itself,
+        survey,
         warnings: scene.warnings,
         missing_textures: scene.missing_textures,
         files: scene.files,

@@ -48,8 +48,6 @@ impl WorkerProcess {
             .stdin(OwnedFd::from(theirs))
             // A kernel's printf must not spoil the JSON on standard output.
             .stdout(io::stderr().as_fd().try_clone_to_owned()?)
-            // The terminal's Ctrl-C is for the parent, which then still needs the worker's samples.
-            .process_group(0)
             .spawn()?;
         std::thread::spawn(move || {
             while let Some(report) = protocol::receive(&mut reader) {
@@ -87,11 +85,23 @@ pub(crate) struct Reaper(Vec<Receiver<ExitStatus>>);
 
 impl Reaper {
     pub fn end(&mut self, WorkerProcess { mut child, .. }: WorkerProcess) {
-        self.0.retain(|exit| exit.try_recv() == Err(TryRecvError::Empty));
+        self.is_waiting();
         child.kill().ok();
         let (sender, exit) = mpsc::channel();
         std::thread::spawn(move || child.wait().map(|status| sender.send(status)));
         self.0.push(exit);
+    }
+
+    pub fn is_waiting(&mut self) -> bool {
+        self.0.retain(|exit| exit.try_recv() == Err(TryRecvError::Empty));
+        !self.0.is_empty()
+    }
+
+    pub fn wait_for_all(&mut self) {
+        let deadline = Instant::now() + LAST_EXITS_WAIT;
+        for exit in self.0.drain(..) {
+            exit.recv_timeout(deadline.saturating_duration_since(Instant::now())).ok();
+        }
     }
 
     /// Says how the worker last passed to `end` had died by itself, inside `launch` if there is one.
@@ -103,10 +113,7 @@ impl Reaper {
 
 impl Drop for Reaper {
     fn drop(&mut self) {
-        let deadline = Instant::now() + LAST_EXITS_WAIT;
-        for exit in &self.0 {
-            exit.recv_timeout(deadline.saturating_duration_since(Instant::now())).ok();
-        }
+        self.wait_for_all();
     }
 }
 

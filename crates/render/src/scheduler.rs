@@ -17,6 +17,7 @@ const PREVIEW_SECONDS: f64 = 0.025;
 const MAX_PREVIEW_SCALE: u32 = 16;
 /// A launch has hung when it takes this many times longer than expected.
 const HANG_FACTOR: f64 = 30.0;
+const UNTIMED_SECONDS_PER_FILL: f64 = 0.04;
 const MIN_HANG_SECONDS: f64 = 2.0;
 const MIN_UNTIMED_HANG_SECONDS: f64 = 5.0;
 
@@ -151,8 +152,10 @@ impl Scheduler {
     }
 
     /// After this many seconds the launch has hung.
-    pub fn patience_seconds(&self, launch: &Launch, width: u32) -> f64 {
-        let expected_seconds = self.dearest_seconds_per_path().unwrap_or(0.0) * launch.paths(width);
+    pub fn patience_seconds(&self, launch: &Launch, width: u32, fill: u64) -> f64 {
+        // An untimed launch is small, unless it belongs to a pass that a faster device began.
+        let untimed = UNTIMED_SECONDS_PER_FILL / fill as f64;
+        let expected_seconds = self.dearest_seconds_per_path().unwrap_or(untimed) * launch.paths(width);
         let least = if self.whole_pass.is_some() { MIN_HANG_SECONDS } else { MIN_UNTIMED_HANG_SECONDS };
         least.max(HANG_FACTOR * expected_seconds)
     }
@@ -220,7 +223,7 @@ mod tests {
         {
             let launch = scheduler.next(demand);
             let seconds = seconds_of(&launch);
-            assert!(seconds < scheduler.patience_seconds(&launch, demand.size[0]), "{launch:?}");
+            assert!(seconds < scheduler.patience_seconds(&launch, demand.size[0], demand.fill), "{launch:?}");
             scheduler.record(&launch, demand.size, seconds);
             demand.cursor = Cursor::after(&launch, demand.size[1]);
             demand.seconds_left = demand.seconds_left.map(|left| left - seconds);

@@ -44,9 +44,12 @@ pub enum ViewerError {
     NoDisplay,
     #[error("cannot draw a window with OpenGL ({0}); `candela render` needs no window")]
     Window(String),
-    /// A file or a camera that the command line named.
+    /// A file that the command line named.
     #[error("{0}")]
     BadInput(String),
+    /// A camera or a size that the command line named.
+    #[error("{0}")]
+    BadUsage(String),
     /// The device that the command line named never started, or it failed during the benchmark.
     #[error("{0}")]
     Device(String),

@@ -70,7 +70,7 @@ impl Purpose {
 
     fn new_file_suffix(&self) -> Option<&'static str> {
         match self {
-            Self::SaveImage => Some(".png"),
+            Self::SaveImage => Some("-render.png"),
             Self::SaveReport { .. } => Some("-report.zip"),
             Self::OpenScene | Self::OpenEnvironment | Self::TextureFolder => None,
         }
@@ -141,7 +141,7 @@ mod tests {
     #[test]
     fn a_new_file_is_named_after_the_scene() {
         let text = |purpose| PathPrompt::new(purpose, Some(Path::new("/models/mill.v2.obj"))).text;
-        assert_eq!(text(Purpose::SaveImage), "/models/mill.v2.png");
+        assert_eq!(text(Purpose::SaveImage), "/models/mill.v2-render.png");
         assert_eq!(text(Purpose::OpenScene), "/models/");
     }
 

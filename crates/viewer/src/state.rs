@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use candela_device::{DeviceInfo, ModeStatus, OutputMode, PixelTrace, RenderSettings};
 use candela_render::doctor::Check;
-use candela_render::{CameraRequest, Fault, Frame, SceneRequest, SceneSummary, Status};
+use candela_render::{Activity, CameraRequest, Fault, Frame, SceneRequest, SceneSummary, Status};
 
 use crate::controls::Controls;
 
@@ -47,6 +47,17 @@ pub struct KernelLog {
 }
 
 impl State {
+    /// It follows the window, unless that alone would throw away a render that the user will want to keep.
+    pub fn image_size(&self) -> Option<[u32; 2]> {
+        const SECONDS_WORTH_KEEPING: f64 = 10.0;
+        let is_stopped = self.status.activity == Activity::Stopped;
+        let is_kept = self.controls.paused || self.status.render_seconds > SECONDS_WORTH_KEEPING;
+        let kept = self.settings.as_ref().zip(self.scene.as_ref()).filter(|&(settings, scene)| {
+            is_stopped || is_kept && self.controls.settings(scene, settings.size).as_ref() == Ok(settings)
+        });
+        kept.map(|(settings, _)| settings.size).or(self.controls.image_size())
+    }
+
     pub fn new(controls: Controls) -> Self {
         Self {
             controls,
@@ -135,6 +146,7 @@ pub mod tests {
             cameras: Vec::new(),
             triangles: 1_234_567,
             lights_itself: false,
+            survey: None,
             warnings: Vec::new(),
             missing_textures: Vec::new(),
             files: Vec::new(),

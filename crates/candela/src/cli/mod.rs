@@ -109,6 +109,9 @@ pub struct ReplayArguments {
     /// The environment, if the report does not hold it and it has moved
     #[arg(long, value_name = "FILE", value_parser = values::environment())]
     pub env: Option<Lighting>,
+    /// Compiles and runs this copy of shaders/kernels
+    #[arg(long, value_name = "DIR")]
+    pub kernels: Option<PathBuf>,
     /// Leaves out a fault that --inject caused
     #[arg(long)]
     pub no_inject: bool,
@@ -125,7 +128,15 @@ pub struct ReplayArguments {
 
 impl Cli {
     pub fn from_command_line() -> Self {
-        Self::parse_from(rejoined(std::env::args_os()))
+        let words = rejoined(std::env::args_os());
+        Self::try_parse_from(&words).unwrap_or_else(|error| {
+            if error.use_stderr() && words.iter().any(|word| word == "--json") {
+                let text = error.to_string();
+                let message = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+                crate::terminal::print_json(&serde_json::json!({ "error": message }));
+            }
+            error.exit()
+        })
     }
 }
 

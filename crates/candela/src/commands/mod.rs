@@ -24,6 +24,7 @@ pub fn window(arguments: WindowArguments) -> Outcome {
     };
     candela_viewer::run(options).map(|()| Exit::DONE).map_err(|error| match error {
         ViewerError::Device(message) => Failure { exit: Exit::DEVICE_FAILURE, message },
+        ViewerError::BadUsage(message) => Failure::bad_usage(message),
         error => Failure::bad_input(error),
     })
 }
@@ -60,6 +61,7 @@ pub fn replay(arguments: ReplayArguments) -> Outcome {
         validate: arguments.validate,
         scene: arguments.scene,
         lighting: arguments.env,
+        kernels: arguments.kernels,
         without_injection: arguments.no_inject,
         in_process: arguments.in_process,
         hang_timeout: arguments.hang_timeout,

@@ -60,6 +60,11 @@ pub fn render(arguments: RenderArguments, started: Instant) -> Outcome {
         )));
     }
     check_image_path(&arguments.output).map_err(Failure::bad_input)?;
+    let is_no_zip =
+        |path: &&Path| path.extension().is_some_and(|extension| !extension.eq_ignore_ascii_case("zip"));
+    if let Some(path) = arguments.report.as_deref().filter(is_no_zip) {
+        return Err(Failure::bad_usage(format_args!("--report={}: a report is a .zip file", path.display())));
+    }
     arguments.report.as_deref().map(check_writable).transpose().map_err(Failure::bad_input)?;
     let expected_pixels = u64::from(width) * u64::from(height);
     let options = SessionOptions { expected_pixels, ..arguments.job.session_options()? };
@@ -129,9 +134,7 @@ impl Run {
                     self.bar.say(format!("Loaded the kernels\n{log}").trim_end());
                 }
                 Some(Event::Kernels { log, .. }) if has_kernels => {
-                    self.warn(&format!(
-                        "the last good kernels go on, since the new ones do not compile:\n{log}"
-                    ));
+                    self.warn(&format!("the new kernels are not used, since they do not compile:\n{log}"));
                 }
                 Some(Event::Kernels { log, .. }) => {
                     return Err(Failure::bad_input(format_args!("the kernels do not compile:\n{log}")));
@@ -141,7 +144,8 @@ impl Run {
                 _ => {}
             }
         }
-        self.session.send(Command::SetPaused(true));
+        self.bar.say("Saving what there is. Press Ctrl-C again to end at once.");
+        self.session.send(Command::Interrupt);
         Ok(Exit::INTERRUPTED)
     }
 
@@ -213,9 +217,14 @@ impl Summary {
         let Self { size: [width, height], spp, render_seconds, device, .. } = self;
         if self.saved {
             let partial = if self.complete { "" } else { "the partial image " };
+            let most = if self.paths < u64::from(*width) * u64::from(*height) * u64::from(*spp) {
+                "up to "
+            } else {
+                ""
+            };
             let image = image.display();
             say(format_args!(
-                "Wrote {partial}{image}: {width}x{height}, {spp} spp in {render_seconds:.2} s on {device}"
+                "Wrote {partial}{image}: {width}x{height}, {most}{spp} spp in {render_seconds:.2} s on {device}"
             ));
         }
         if let Some(last) = self.faults.last().filter(|_| exit == Exit::DEVICE_FAILURE) {

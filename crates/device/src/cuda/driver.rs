@@ -84,10 +84,11 @@ fn describe(
 fn kind_of(code: i32) -> FaultKind {
     match code {
         2 => FaultKind::OutOfMemory,
-        // A stub library, or a kernel module that does not match the driver's library.
-        34 | 803 => FaultKind::NoDriver,
+        // A stub library.
+        34 => FaultKind::NoDriver,
+        803 | 804 => FaultKind::DriverMismatch,
         100 | 101 => FaultKind::NoDevice,
-        222 => FaultKind::OldDriver,
+        35 | 222 => FaultKind::OldDriver,
         // An image that is invalid, for another card, or not PTX; a missing kernel; an illegal instruction.
         200 | 209 | 218 | 500 | 715 => FaultKind::BadPtx,
         700 | 717 => FaultKind::IllegalAddress,

@@ -56,6 +56,10 @@ impl Modules {
     pub fn replace(&mut self, sources: &[(String, String)]) -> Result<String> {
         let sources = sources.iter().map(|(name, ptx)| (name.clone(), ptx.clone().into())).collect();
         let mut fresh = Self { sources, ..Self::default() };
+        // Before the first launch it is not known which will run, and bad code must be refused now.
+        for name in fresh.sources.keys().filter(|_| self.functions.is_empty()) {
+            fresh.jit_log += &Module::load(&fresh.sources[name])?.1;
+        }
         for &kernel in self.functions.keys() {
             fresh.function(kernel)?;
         }

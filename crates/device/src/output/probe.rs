@@ -19,7 +19,7 @@ const SIZE: [u32; 2] = [67, 41];
 const SLOT: usize = SLOT_COUNT - 1;
 
 /// For each mode, what was seen to work, or why it cannot.
-pub fn probe_output_modes(device: &Device) -> Vec<(OutputMode, Result<String, String>)> {
+pub fn probe_output_modes(device: &Device) -> Vec<(OutputMode, Result<String>)> {
     let probe = |mode| {
         let mut frame = TestFrame::new(device)?;
         match mode {
@@ -33,7 +33,7 @@ pub fn probe_output_modes(device: &Device) -> Vec<(OutputMode, Result<String, St
             OutputMode::Peer => frame.through_peer(),
         }
     };
-    OutputMode::ALL.map(|mode| (mode, probe(mode).map_err(|error| error.to_string()))).into()
+    OutputMode::ALL.map(|mode| (mode, probe(mode))).into()
 }
 
 /// A film with a gradient in it, and its pixels as they come by the plainest way.
@@ -124,7 +124,7 @@ mod tests {
         let device = Device::open(DeviceOptions::new(DeviceId::Cpu)).unwrap();
         for (mode, outcome) in probe_output_modes(&device) {
             assert_eq!(
-                outcome.err().as_deref(),
+                outcome.err().map(|error| error.message).as_deref(),
                 (mode != OutputMode::Device).then_some(NEEDS_CUDA),
                 "{mode}"
             );

@@ -50,6 +50,13 @@ impl FrameTexture {
             Pixels::Host(bytes) => (None, PixelUnpackData::Slice(Some(bytes))),
             Pixels::Buffer(buffer) => (Some(buffer), PixelUnpackData::BufferOffset(0)),
         };
+        // SAFETY: a plain query.
+        let longest = unsafe { gl.get_parameter_i32(glow::MAX_TEXTURE_SIZE) };
+        if width.max(height) > longest {
+            return Err(unsupported(format!(
+                "{width}x{height} is past OpenGL's limit of {longest} pixels a side"
+            )));
+        }
         let same_size = self.size.take() == Some(size);
         // SAFETY: the caller vouches for the pixels, and the buffer is left unbound for other uploads.
         check_gl(gl, "uploading the frame", || unsafe {

@@ -9,10 +9,10 @@ use std::{env, fs, io};
 
 use candela_device::{
     Breadcrumb, Device, DeviceError, DeviceInfo, DeviceOptions, Effort, FaultKind, PackedBvh,
-    PackedEnvironment, PackedScene, RenderSettings, Tracer,
+    PackedEnvironment, PackedScene, RenderSettings, Tracer, compile_kernels,
 };
 use candela_scene::Progress;
-use nix::sys::signal::Signal;
+use nix::sys::signal::{SigSet, Signal};
 
 use super::read::ReportFile;
 use crate::process::{death_by, this_program};
@@ -34,6 +34,8 @@ pub struct ReplayOptions {
     /// Where the scene is on this machine.
     pub scene: Option<PathBuf>,
     pub lighting: Option<Lighting>,
+    /// A copy of the kernels' source. A report never names one: that would run a stranger's code.
+    pub kernels: Option<PathBuf>,
     /// Leaves out a fault that the report says was injected.
     pub without_injection: bool,
     pub in_process: bool,
@@ -59,6 +61,7 @@ pub fn replay(options: &ReplayOptions) -> Result<Replayed, String> {
     let tile = report.manifest.work.as_ref().ok_or_else(no_work)?.settings.film_tile();
     let launch =
         report.manifest.fault.launch.clone().unwrap_or(Launch { samples: 0..1, rows: 0..tile.height });
+    let injected = report.manifest.fault.injected.filter(|_| !options.without_injection);
     let folder = tempfile::tempdir().map_err(|error| about_report(error.to_string()))?;
 
     let breadcrumb = env::var(BREADCRUMB_VARIABLE).ok().and_then(|handle| serde_json::from_str(&handle).ok());
@@ -70,7 +73,14 @@ pub fn replay(options: &ReplayOptions) -> Result<Replayed, String> {
             HangTimeout::Seconds(seconds) => seconds,
             HangTimeout::Off => f64::INFINITY,
         };
-        return watch_copy(launch, folder.path(), patience_seconds).map_err(|e| about_report(e.to_string()));
+        let ended = watch_copy(folder.path(), patience_seconds).map_err(|e| about_report(e.to_string()))?;
+        return Ok(ended.map_or_else(
+            |error| {
+                let fault = Fault { launch: Some(launch.clone()), injected, ..error.into() };
+                Replayed::Ran { device: None, faults: vec![fault], launch }
+            },
+            Replayed::Told,
+        ));
     }
 
     report.unpack_into(folder.path()).map_err(about_report)?;
@@ -84,15 +94,30 @@ pub fn replay(options: &ReplayOptions) -> Result<Replayed, String> {
         }
     })?;
 
+    if let Some(then) = work.triangles.filter(|&then| then != scene.triangle_count()) {
+        log::warn!(
+            "this is another scene: it has {} triangles, and the report's had {then}",
+            scene.triangle_count()
+        );
+    }
+    if work.has_custom_kernels && options.kernels.is_none() {
+        log::warn!(
+            "the fault came from --kernels, but these are the embedded kernels; pass --kernels here too"
+        );
+    }
+
     let validate = options.validate || work.validate;
-    let injected = report.manifest.fault.injected.filter(|_| !options.without_injection);
     let mut device = None;
     let mut run = || {
-        let (opened, _) = open_device(options.device, |id| {
+        let (opened, why_not_cuda) = open_device(options.device, |id| {
             let breadcrumb = breadcrumb.and_then(|handle| Breadcrumb::open(handle).ok());
             Device::open(DeviceOptions { id, validate, breadcrumb })
         })?;
+        why_not_cuda.iter().for_each(|why| log::warn!("replaying on the CPU: {why}"));
         device = Some(opened.info().clone());
+        if let Some(folder) = &options.kernels {
+            opened.use_kernels(&compile_kernels(folder, opened.info().id, validate)?)?;
+        }
         let mut tracer = prepare(opened, &work, &scene, environment.as_ref())?;
         injected.into_iter().for_each(|injection| tracer.inject(injection));
         tracer.launch(launch.samples.clone(), launch.rows.clone())
@@ -137,7 +162,9 @@ fn is_being_debugged() -> bool {
     status.lines().any(|line| line.strip_prefix("TracerPid:").is_some_and(|process| process.trim() != "0"))
 }
 
-fn watch_copy(launch: Launch, scratch: &Path, patience_seconds: f64) -> io::Result<Replayed> {
+/// The copy's exit status, or what ended it.
+fn watch_copy(scratch: &Path, patience_seconds: f64) -> io::Result<Result<u8, DeviceError>> {
+    const INTERRUPTED: u8 = 130;
     let breadcrumb = Breadcrumb::create()?;
     let mut copy = this_program()
         .args(env::args_os().skip(1))
@@ -145,11 +172,14 @@ fn watch_copy(launch: Launch, scratch: &Path, patience_seconds: f64) -> io::Resu
         // What a crashed copy has unpacked goes away with this folder.
         .env("TMPDIR", scratch)
         .spawn()?;
+    // Ctrl-C ends the copy, and this process stays to clear up.
+    SigSet::from(Signal::SIGINT).thread_block()?;
     let mut seconds_in_kernels = 0.0;
     let error = loop {
         match copy.try_wait()? {
+            Some(status) if status.signal() == Some(Signal::SIGINT as i32) => return Ok(Ok(INTERRUPTED)),
             Some(status) if status.signal().is_some() => break death_by(Some(status), breadcrumb.read()),
-            Some(status) => return Ok(Replayed::Told(status.code().unwrap_or_default() as u8)),
+            Some(status) => return Ok(Ok(status.code().unwrap_or_default() as u8)),
             None if seconds_in_kernels > patience_seconds => {
                 let error =
                     DeviceError::new(FaultKind::Hang, format!("no answer in {patience_seconds:.1} s"));
@@ -162,9 +192,5 @@ fn watch_copy(launch: Launch, scratch: &Path, patience_seconds: f64) -> io::Resu
         }
         seconds_in_kernels += breadcrumb.read().map_or(0.0, |_| POLL_INTERVAL.as_secs_f64());
     };
-    Ok(Replayed::Ran {
-        device: None,
-        faults: vec![Fault { launch: Some(launch.clone()), ..error.into() }],
-        launch,
-    })
+    Ok(Err(error))
 }

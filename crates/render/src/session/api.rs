@@ -18,16 +18,28 @@ pub enum Command {
     SetToneMapping(ToneMapping),
     SetLimits(Limits),
     SetPaused(bool),
+    /// Pauses, and waits only briefly for a launch that may never end.
+    Interrupt,
     SetOutput(OutputTarget),
-    ReleaseSlot { target: u64, slot: usize },
+    ReleaseSlot {
+        target: u64,
+        slot: usize,
+    },
     SetDevice(DeviceChoice),
     SetValidate(bool),
     SetBvhPolicy(BvhPolicy),
     Retry,
-    TracePixel { pixel: [u32; 2], sample: u32 },
+    TracePixel {
+        pixel: [u32; 2],
+        sample: u32,
+    },
     Inject(Injection),
     SaveImage(PathBuf),
-    SaveReport { path: PathBuf, fault: Arc<Fault>, with_scene: bool },
+    SaveReport {
+        path: PathBuf,
+        fault: Arc<Fault>,
+        with_scene: bool,
+    },
 }
 
 #[derive(Clone, Debug)]

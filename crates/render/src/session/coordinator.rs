@@ -152,6 +152,10 @@ impl Coordinator {
                 self.paused = paused;
                 self.order(Order::Paused(paused));
             }
+            Command::Interrupt => {
+                self.obey(Command::SetPaused(true));
+                self.worker.iter_mut().for_each(Worker::hurry);
+            }
             Command::SetOutput(target) => {
                 (self.output, self.held_slots) = (Some(target.clone()), Vec::new());
                 self.order(Order::Output { target, held_slots: Vec::new() });

@@ -57,6 +57,8 @@ impl Coordinator {
                 let is_reload = std::mem::replace(&mut worker.has_compiled_kernels, true);
                 // Samples from different kernels must not meet in one film.
                 if if is_reload { loaded } else { loaded != self.kernels_loaded } {
+                    let notice = "the last good kernels ended with their worker; the embedded ones start the film again";
+                    self.events.extend((!loaded).then(|| Event::Notice(notice.into())));
                     self.kernels_loaded = loaded;
                     self.restart_film();
                 }

@@ -17,6 +17,8 @@ use crate::{DeviceChoice, Fault, Work};
 const MAX_STRIKES: u32 = 3;
 /// How often the paths in flight are halved after memory runs out.
 const SHRINKS_PER_FAULT: u32 = 2;
+/// The driver's error for a card in exclusive mode that another process has.
+const CARD_IS_TAKEN: i32 = 46;
 
 #[derive(Default)]
 pub(super) struct Recovery {
@@ -69,6 +71,16 @@ impl Coordinator {
         let Some(worker) = &self.worker else { return };
         self.recovery.detected_at.get_or_insert_with(Instant::now);
         let (kernel, task) = (worker.breadcrumb.read(), worker.task.clone());
+        let is_injected = matches!(task, Task::Launch { injected: Some(_), .. });
+        let lacks_room =
+            |error: &DeviceError| error.kind == FaultKind::OutOfMemory || error.code == CARD_IS_TAKEN;
+        // A worker can hold the card's memory for seconds after it has been killed.
+        if error.as_ref().is_some_and(lacks_room) && !is_injected && self.reaper.is_waiting() {
+            log::info!("waiting for the last worker to let go of the device");
+            self.dismiss_worker();
+            self.reaper.wait_for_all();
+            return self.replace_worker();
+        }
         let circumstances = self.circumstances_of_fault();
         let reached = self.film.as_ref().map(|film| film.tally.cursor).unwrap_or_default();
         self.dismiss_worker();
@@ -77,7 +89,10 @@ impl Coordinator {
         self.list(fault);
 
         let saved = self.film.as_ref().map(|film| film.saved_cursor()).unwrap_or_default();
-        let is_permanent = matches!(kind, FaultKind::NoDriver | FaultKind::OldDriver | FaultKind::NoDevice);
+        let is_permanent = matches!(
+            kind,
+            FaultKind::NoDriver | FaultKind::OldDriver | FaultKind::DriverMismatch | FaultKind::NoDevice
+        );
         let can_retry = self.recovery.strike(Cursor { pass_samples: 0, ..reached }, saved) && !is_permanent;
         if let Some(film) = &mut self.film {
             film.suspect = launch.or(film.suspect.take());
@@ -159,6 +174,8 @@ impl Coordinator {
             settings: self.film.as_ref()?.settings.clone(),
             validate: self.options.validate,
             fast_bvh: scene.tree.as_ref()?.builder != Builder::Quality,
+            triangles: Some(scene.summary.triangles),
+            has_custom_kernels: self.kernels_loaded,
             files: scene.summary.files.clone(),
         })
     }

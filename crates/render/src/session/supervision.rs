@@ -102,6 +102,13 @@ impl Worker {
         (self.task, self.patience_seconds, self.waited_seconds) = (task, patience_seconds, 0.0);
     }
 
+    /// Of the task in hand.
+    pub fn hurry(&mut self) {
+        const SECONDS: f64 = 5.0;
+        self.patience_seconds =
+            self.patience_seconds.map(|patience| patience.min(self.waited_seconds + SECONDS));
+    }
+
     pub fn is_busy(&self) -> bool {
         self.patience_seconds.is_some()
     }

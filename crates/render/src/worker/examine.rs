@@ -1,8 +1,8 @@
 //! The doctor's checks of the devices.
 
 use candela_device::{
-    Device, DeviceError, DeviceId, DeviceOptions, Effort, FaultKind, FilmLayout, PackedBvh, RenderSettings,
-    Result, Tracer, cuda_device_count, probe_output_modes,
+    Device, DeviceError, DeviceId, DeviceOptions, Effort, FaultKind, FilmLayout, OutputMode, PackedBvh,
+    RenderSettings, Result, Tracer, cuda_device_count, probe_output_modes,
 };
 use candela_scene::{Camera, Progress, UpAxis};
 use glam::Vec3;
@@ -20,6 +20,9 @@ const MOST_TESTED_BYTES: u64 = 8 << 30;
 const CARD_CHECKS: [&str; 4] = ["empty-launch", "render", "memory", "watchdog"];
 const BAD_CARD_ADVICE: &str =
     "Undo any overclocking, check the card's cooling and power, and try another driver version.";
+const BAD_MODE_ADVICE: &str = "Choose another mode with --output-buffer, or try another driver version.";
+/// The driver's error for what this system does not offer.
+const NOT_SUPPORTED: i32 = 801;
 
 pub(super) fn run() {
     let say = |check| tell(&Report::Check(check));
@@ -49,10 +52,16 @@ pub(super) fn run() {
         say(describe_watchdog(&watchdog, &card));
         first_card.get_or_insert(card);
     }
+    let has_card = first_card.is_some();
     for (mode, outcome) in first_card.or(cpu.ok()).iter().flat_map(probe_output_modes) {
         let name = format!("output-{mode}");
-        say(outcome
-            .map_or_else(|reason| Check::unavailable(&name, reason), |detail| Check::ok(&name, detail)));
+        say(match outcome {
+            Ok(detail) => Check::ok(&name, detail),
+            Err(error) if error.code == NOT_SUPPORTED || !has_card && mode != OutputMode::Device => {
+                Check::unavailable(&name, error.to_string())
+            }
+            Err(error) => Check::failed(&name, error.to_string(), BAD_MODE_ADVICE),
+        });
     }
     tell(&Report::Idle { finished_film: None });
 }

@@ -203,7 +203,7 @@ impl Renderer {
         if let Some((order, accumulation)) = self.pending.film.take_if(|_| can_restart) {
             tell_busy(Task::Other);
             let uploaded = self.upload(&order.settings)?;
-            let is_watched = self.frames.has_output() && accumulation.is_none();
+            let is_watched = self.frames.has_output() && accumulation.is_none() && !order.recovering;
             let fill = self.tracer.paths_in_flight();
             let scale = if is_watched { self.scheduler.preview_scale(order.settings.size, fill) } else { 1 };
             let mut film = self.start_film(order, scale)?;
@@ -299,7 +299,11 @@ impl Renderer {
         let task = Task::Launch { launch: launch.clone(), injected: firing.map(|plan| plan.kind) };
         tell(&Report::Busy {
             task,
-            patience_seconds: self.scheduler.patience_seconds(&launch, film.size[0]),
+            patience_seconds: self.scheduler.patience_seconds(
+                &launch,
+                film.size[0],
+                self.tracer.paths_in_flight(),
+            ),
         });
 
         let launched = Instant::now();

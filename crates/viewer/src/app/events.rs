@@ -36,8 +36,7 @@ impl App {
         self.state.shown = Some(Shown { frame, mode });
         if let (Some(sweep), Some(step)) = (&mut self.sweep, self.sweep_step) {
             let worker_is_as_asked = !step.paused || self.state.status.activity != Activity::Rendering;
-            if mode == step.mode && worker_is_as_asked && Some(frame.size) == self.state.controls.image_size()
-            {
+            if mode == step.mode && worker_is_as_asked && Some(frame.size) == self.state.image_size() {
                 sweep.record(step, present_time);
             }
             self.ask_for_frame();

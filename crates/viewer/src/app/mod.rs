@@ -10,7 +10,8 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use candela_device::{ModeStatus, OutputBuffer, OutputChoice, ToneMapping};
 use candela_render::doctor::Check;
 use candela_render::{
-    BvhPolicy, Command, DeviceChoice, Lighting, Limits, MAX_SAMPLES, SceneRequest, Session, SessionOptions,
+    Activity, BvhPolicy, Command, DeviceChoice, Lighting, Limits, MAX_SAMPLES, SceneRequest, Session,
+    SessionOptions,
 };
 use serde_json::json;
 
@@ -98,17 +99,21 @@ impl App {
     pub fn send_changes(&mut self, output: &mut OutputBuffer) -> Result<(), ViewerError> {
         self.advance_sweep(output);
         self.tell_session();
-        let Some(size) = self.state.controls.image_size() else { return Ok(()) };
+        let Some(size) = self.state.image_size() else { return Ok(()) };
         self.update_output(output, size)?;
         // Before the device is known the worker has no output buffer, and its first frames would go nowhere.
         let (Some(scene), Some(_)) = (&self.state.scene, &self.state.device) else { return Ok(()) };
         match self.state.controls.settings(scene, size) {
             Ok(settings) if self.state.settings.as_ref() == Some(&settings) => {}
+            // Nothing could render it, and the samples from before the fault would be gone.
+            Ok(_) if self.state.settings.is_some() && self.state.status.activity == Activity::Stopped => {
+                self.state.controls.camera = self.state.settings.as_ref().map(|settings| settings.camera);
+            }
             Ok(settings) => {
                 self.state.generation = self.session.render(settings.clone());
                 self.state.settings = Some(settings);
             }
-            Err(reason) if self.state.generation == 0 => return Err(ViewerError::BadInput(reason)),
+            Err(reason) if self.state.generation == 0 => return Err(ViewerError::BadUsage(reason)),
             Err(reason) => {
                 self.state.controls.camera = self.state.settings.as_ref().map(|settings| settings.camera);
                 self.state.error = Some(reason);
@@ -147,8 +152,12 @@ impl App {
         let sky_waits =
             matches!((&told.lighting, &controls.job.lighting), (Some(Lighting::Sky(_)), Lighting::Sky(_)))
                 && told.lighting != self.lighting_in_use;
-        let lighting =
-            if sky_waits { None } else { changed(&mut told.lighting, controls.job.lighting.clone()) };
+        let is_stopped = self.state.status.activity == Activity::Stopped;
+        let lighting = if sky_waits || is_stopped {
+            None
+        } else {
+            changed(&mut told.lighting, controls.job.lighting.clone())
+        };
         let commands = [
             lighting.map(Command::SetLighting),
             changed(&mut told.tone, controls.tone()).map(Command::SetToneMapping),

@@ -158,7 +158,7 @@ fn a_fault_that_stops_the_render_offers_every_way_on() {
         state.status.activity = Activity::Stopped;
         state.controls.device = DeviceId::Cuda(0).into();
     });
-    for label in ["shade", "CUDA_ERROR_ILLEGAL_ADDRESS (700)", "4096 threads", "1 failure"] {
+    for label in ["shade", "CUDA_ERROR_ILLEGAL_ADDRESS (700)", "kernel threads: 4096", "1 failure"] {
         window.get_by_label(label);
     }
     for label in ["Retry", "Run with validation", "Go on with the CPU", "Save the image…"] {

@@ -20,7 +20,7 @@ pub fn show(ui: &mut Ui, viewport: Rect, state: &State, picture: TextureId, repl
     let room_px = (viewport.size() * scale).round().max(Vec2::splat(1.0));
     reply.controls.viewport_px = Some([room_px.x as u32, room_px.y as u32]);
     let response = ui.interact(viewport, Id::unique("viewport"), Sense::CLICK | Sense::DRAG);
-    let (Some(size), Some(_)) = (state.controls.image_size(), state.shown) else { return };
+    let (Some(size), Some(_)) = (state.image_size(), state.shown) else { return };
 
     // One pixel of the image is one of the screen, unless a fixed size does not fit.
     let image_px = Vec2::new(size[0] as f32, size[1] as f32);
