@@ -7,6 +7,7 @@
 
 mod bad_input;
 mod debugging;
+mod pictures;
 mod recovery;
 mod rendering;
 mod reports;
@@ -17,14 +18,17 @@ use libtest_mimic::{Arguments, Trial};
 use support::{Studio, Test, has_card};
 
 fn main() {
-    let on_both = [rendering::TESTS, recovery::TESTS, debugging::TESTS, reports::TESTS].concat();
-    let on_cpu = [rendering::CPU_TESTS, bad_input::CPU_TESTS, reports::CPU_TESTS].concat();
+    let on_both =
+        [rendering::TESTS, recovery::TESTS, debugging::TESTS, reports::TESTS, pictures::TESTS].concat();
+    let on_cpu =
+        [rendering::CPU_TESTS, bad_input::CPU_TESTS, reports::CPU_TESTS, pictures::CPU_TESTS].concat();
     let mut trials: Vec<_> = on_both.iter().chain(&on_cpu).map(|&test| trial("cpu", test, true)).collect();
     trials.extend(on_both.iter().map(|&test| trial("cuda", test, has_card())));
     let has_source = debugging::kernel_source().is_some();
     let has_nvrtc = std::env::var_os("CANDELA_NVRTC").is_some();
     trials.push(trial("cpu", debugging::RELOAD_TEST, has_source));
     trials.push(trial("cuda", debugging::RELOAD_TEST, has_source && has_nvrtc && has_card()));
+    trials.push(trial("cpu", pictures::OIDN_TEST, std::env::var_os(pictures::OIDN_FOLDER).is_some()));
     trials.extend(window::trials());
     libtest_mimic::run(&Arguments::from_args(), trials).exit();
 }

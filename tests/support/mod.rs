@@ -71,6 +71,11 @@ impl Studio {
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = candela();
         command.current_dir(&self.folder).args(arguments.split_whitespace());
+        // Away from the settings, the autosaves and the denoiser of whoever runs the tests.
+        for (name, folder) in [("CONFIG", ".config"), ("DATA", ".local/share"), ("STATE", ".local/state")] {
+            command.env(format!("XDG_{name}_HOME"), self.path("home").join(folder));
+        }
+        command.env(crate::pictures::OIDN_FOLDER, self.path("home"));
         command
     }
 
@@ -146,7 +151,7 @@ pub struct Radiance {
 }
 
 impl Radiance {
-    fn read(path: &Path) -> Self {
+    pub fn read(path: &Path) -> Self {
         let image = exr::prelude::read_first_rgba_layer_from_file(
             path,
             |size, _| Self { width: size.width(), pixels: vec![[0.0; 3]; size.area()] },
@@ -163,6 +168,11 @@ impl Radiance {
 
     pub fn mean(&self) -> f32 {
         self.pixels.iter().flatten().sum::<f32>() / (3 * self.pixels.len()) as f32
+    }
+
+    /// The sum of the squared differences.
+    pub fn distance_to(&self, other: &Self) -> f32 {
+        self.pixels.iter().flatten().zip(other.pixels.iter().flatten()).map(|(a, b)| (a - b).powi(2)).sum()
     }
 
     pub fn has_the_bits_of(&self, other: &Self) -> bool {

@@ -85,14 +85,33 @@ impl Window {
 
     /// Answers the path prompt that these keys open.
     pub fn enter_path(&mut self, keys: &str, path: &Path) {
-        let path = path.to_str().unwrap();
         self.press(keys);
+        self.type_path(path);
+        self.wait_for("the prompt to close", |status| status["prompt"].is_null());
+    }
+
+    pub fn type_path(&mut self, path: &Path) {
+        let path = path.to_str().unwrap();
         self.wait_for("the prompt", |status| status["prompt"].is_string());
         self.press("ctrl+a");
         self.xdotool(&["type", "--", path]);
         self.wait_for("the typed path", |status| status["prompt"] == path);
         self.press("Return");
-        self.wait_for("the prompt to close", |status| status["prompt"].is_null());
+    }
+
+    /// Clicks the control with this label.
+    pub fn click(&mut self, label: &str) {
+        // A list or a card that has just opened may still be finding its place.
+        let mut place = Value::Null;
+        while place.is_null() || place != self.status["widgets"][label] {
+            self.wait_for(label, |status| status["widgets"][label].is_array());
+            place = self.status["widgets"][label].clone();
+            self.xdotool(&["mousemove", "--window", &self.id, &place[0].to_string(), &place[1].to_string()]);
+            self.wait_for("the pointer", |status| status["pointer"] == place);
+        }
+        self.xdotool(&["mousedown", "1"]);
+        self.wait_for("the press", |status| status["pointer_down"] == true);
+        self.xdotool(&["mouseup", "1"]);
     }
 
     pub fn resize(&self, [width, height]: [u32; 2]) {
@@ -137,8 +156,18 @@ impl Window {
         self.status["worker"].as_i64().unwrap() as i32
     }
 
-    pub fn quit(mut self) {
+    pub fn quit(self) {
         self.press("ctrl+q");
+        self.wait_until_closed();
+    }
+
+    pub fn quit_without_saving(mut self) {
+        self.press("ctrl+q");
+        self.click("Don't save");
+        self.wait_until_closed();
+    }
+
+    pub fn wait_until_closed(mut self) {
         let end = std::iter::repeat_with(|| self.lines.recv_timeout(PATIENCE)).find_map(Result::err);
         assert_eq!(end, Some(mpsc::RecvTimeoutError::Disconnected), "the window did not close");
         let status = self.process.wait().unwrap();
@@ -155,7 +184,7 @@ impl Drop for Window {
 /// Of the frame on screen; 0 unless it is a full-size frame of the current render.
 pub fn shown_samples(status: &Value) -> u64 {
     let frame = &status["frame"];
-    let is_current = frame["generation"] == status["generation"] && frame["size"] == status["size"];
+    let is_current = ["generation", "revision", "size"].iter().all(|key| frame[key] == status[key]);
     frame["samples"].as_u64().filter(|_| is_current).unwrap_or(0)
 }
 

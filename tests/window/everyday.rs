@@ -131,7 +131,7 @@ fn window_keeps_the_scene_on_a_bad_file_and_opens_a_good_one(studio: &Studio) {
     let shown = window.picture("second-scene");
     assert!(share_of_colour(&shown, BLUE) > 0.02 && share_of_colour(&shown, RED) == 0.0);
 
-    window.enter_path("ctrl+s", &studio.path("saved.png"));
+    window.enter_path("ctrl+shift+e", &studio.path("saved.png"));
     window.wait_for("the image", |status| {
         status["notice"].as_str().is_some_and(|text| text.contains("saved.png"))
     });

@@ -59,7 +59,7 @@ fn window_keeps_the_last_frame_when_a_fault_repeats(studio: &Studio) {
     assert!(share_of_colour(&window.picture("last-good-frame"), RED) > 0.02);
 
     window.press("Left");
-    window.enter_path("ctrl+s", &studio.path("kept.png"));
+    window.enter_path("ctrl+shift+e", &studio.path("kept.png"));
     window.wait_for("the image to be saved", |status| {
         status["notice"].as_str().is_some_and(|text| text.contains("kept.png"))
     });

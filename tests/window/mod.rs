@@ -5,6 +5,7 @@ mod driver;
 mod everyday;
 mod faults;
 mod output_modes;
+mod studio;
 
 use image::{Rgb, RgbImage};
 use libtest_mimic::Trial;
@@ -22,10 +23,18 @@ pub fn trials() -> Vec<Trial> {
     let groups = [
         (
             "cpu",
-            [everyday::TESTS, everyday::CPU_TESTS, faults::TESTS, output_modes::CPU_TESTS].concat(),
+            [
+                everyday::TESTS,
+                everyday::CPU_TESTS,
+                faults::TESTS,
+                output_modes::CPU_TESTS,
+                studio::TESTS,
+                studio::CPU_TESTS,
+            ]
+            .concat(),
             true,
         ),
-        ("cuda", [everyday::TESTS, faults::TESTS].concat(), has_card()),
+        ("cuda", [everyday::TESTS, studio::TESTS, faults::TESTS].concat(), has_card()),
         ("cuda", output_modes::TESTS.to_vec(), has_card_gl),
     ];
     let trials = groups
@@ -68,6 +77,8 @@ fn assert_looks_the_same(shown: &RgbImage, saved: &RgbImage) {
 
 /// The share of pixels in which one channel is far above the others.
 fn share_of_colour(picture: &RgbImage, channel: usize) -> f64 {
-    let stands_out = |pixel: &&Rgb<u8>| (1..3).all(|other| pixel[channel] / 2 > pixel[(channel + other) % 3]);
+    let stands_out = |pixel: &&Rgb<u8>| {
+        (1..3).all(|other| pixel[channel].saturating_sub(45) > pixel[(channel + other) % 3])
+    };
     picture.pixels().filter(stands_out).count() as f64 / picture.pixels().len() as f64
 }

@@ -16,6 +16,7 @@ pub const TESTS: &[Test] = tests![
 pub const CPU_TESTS: &[Test] = tests![
     window_leaves_a_mode_that_cannot_work_for_device,
     window_benchmark_times_what_works_and_explains_the_rest,
+    window_benchmark_times_moves_and_edits,
 ];
 
 /// In the order of the developer panel's number keys.
@@ -84,20 +85,20 @@ fn window_shows_the_same_pixels_in_every_mode(studio: &Studio) {
 }
 
 fn window_survives_faults_in_every_mode(studio: &Studio) {
-    MODES.iter().for_each(|mode| survives_faults_in(studio, mode));
+    let mut window = studio.open_endless();
+    MODES.iter().for_each(|mode| survives_faults_in(&mut window, mode));
+    window.quit();
 }
 
-fn survives_faults_in(studio: &Studio, mode: &str) {
-    let mut window = studio.open_endless();
-    switch_to(&mut window, mode);
+fn survives_faults_in(window: &mut Window, mode: &str) {
+    switch_to(window, mode);
     for (keys, kind) in [("alt+i", "illegal-address"), ("alt+m", "misaligned-address"), ("alt+h", "hang")] {
         window.wait_for_samples(shown_samples(&window.status) + 1);
-        survive(&mut window, |window| window.press(keys));
+        survive(window, |window| window.press(keys));
         assert_eq!(window.status["faults"][fault_count(&window.status) - 1]["kind"], kind);
         assert_eq!(window.status["mode"], mode);
     }
     window.screenshot(&format!("faults-{mode}"));
-    window.quit();
 }
 
 fn window_leaves_a_mode_that_cannot_work_for_device(studio: &Studio) {
@@ -118,4 +119,15 @@ fn window_benchmark_times_what_works_and_explains_the_rest(studio: &Studio) {
     assert!(
         (1..4).all(|index| modes[index]["mode"] == MODES[index] && modes[index]["unavailable"].is_string())
     );
+}
+
+fn window_benchmark_times_moves_and_edits(studio: &Studio) {
+    let mut command = studio.command(&studio.window_arguments("--size=64x48 --benchmark-latency"));
+    let display = Display::take();
+    let report = Finished::from(display.confine(&mut command).output().unwrap()).exits(0).json();
+    for input in ["camera", "material", "lamp"] {
+        let p95 = |key: &str| report[input][key]["p95"].as_f64().unwrap();
+        assert!(p95("without_swaps_ms") <= p95("with_swaps_ms"), "{report}");
+    }
+    assert!(report["rebuilt_bvh"] == false && report["denoiser_ms"]["median"].is_f64(), "{report}");
 }

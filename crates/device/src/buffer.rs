@@ -65,7 +65,7 @@ impl Device {
         Ok(buffer)
     }
 
-    /// Packed data, for kernels to read but never write. A card gets a copy; the CPU needs none.
+    /// Packed data. A card gets a copy; the CPU needs none.
     pub fn upload_section<T: Pod>(
         &self,
         name: &'static str,

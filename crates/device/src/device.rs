@@ -1,9 +1,11 @@
 //! A card or the CPU, behind one way to allocate and to launch.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Instant;
 
 use bytemuck::Pod;
 use candela_shaders::abi::{Buffer, HoldsBuffers, LaunchContext};
+use serde::{Deserialize, Serialize};
 
 use crate::allocations::Allocations;
 use crate::cpu::CpuDevice;
@@ -23,6 +25,14 @@ impl Kernel {
     pub const fn new(module: &'static str, name: &'static str) -> Self {
         Self { module, name }
     }
+}
+
+/// All the launches of one kernel.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct KernelTime {
+    pub kernel: String,
+    pub launches: u32,
+    pub seconds: f64,
 }
 
 pub struct DeviceOptions {
@@ -54,6 +64,8 @@ pub struct Device {
     pub(crate) validation: Option<Arc<Mutex<Validation>>>,
     info: Arc<DeviceInfo>,
     breadcrumb: Option<Arc<Breadcrumb>>,
+    /// While kernels are being timed.
+    times: Arc<Mutex<Option<Vec<KernelTime>>>>,
 }
 
 /// Our locks guard plain tables, which a panic elsewhere leaves whole.
@@ -78,6 +90,7 @@ impl Device {
             validation: None,
             info: Arc::new(info),
             breadcrumb: options.breadcrumb.map(Arc::new),
+            times: Arc::default(),
         };
         if options.validate {
             device.validation = Some(Arc::new(Mutex::new(Validation::new(&device)?)));
@@ -107,8 +120,37 @@ impl Device {
         allocations.opaque_bytes = allocations.opaque_bytes.saturating_add_signed(change);
     }
 
+    /// Until `take_times`, each launch waits for its kernel.
+    pub fn start_timing(&self) {
+        *locked(&self.times) = Some(Vec::new());
+    }
+
+    pub fn take_times(&self) -> Vec<KernelTime> {
+        locked(&self.times).take().unwrap_or_default()
+    }
+
     /// Runs `threads` threads of a kernel whose parameter struct is `P`. A card only queues them: see `finish`.
     pub fn launch<P: Pod + HoldsBuffers>(&self, kernel: Kernel, threads: u32, params: &P) -> Result<()> {
+        let mut times = locked(&self.times);
+        let Some(times) = times.as_mut() else {
+            drop(times);
+            return self.queue(kernel, threads, params);
+        };
+        self.cuda().map(|cuda| cuda.prepare(kernel)).transpose()?;
+        self.finish()?;
+        let started = Instant::now();
+        self.queue(kernel, threads, params)?;
+        self.finish()?;
+        let index = times.iter().position(|time| time.kernel == kernel.name).unwrap_or_else(|| {
+            times.push(KernelTime { kernel: kernel.name.into(), launches: 0, seconds: 0.0 });
+            times.len() - 1
+        });
+        times[index].launches += 1;
+        times[index].seconds += started.elapsed().as_secs_f64();
+        Ok(())
+    }
+
+    fn queue<P: Pod + HoldsBuffers>(&self, kernel: Kernel, threads: u32, params: &P) -> Result<()> {
         if threads == 0 {
             return Ok(());
         }

@@ -117,6 +117,11 @@ impl<H> Packed<H> {
         Ok(Self { header: handle.header.clone(), memory: Arc::new(SharedMemory::open(handle.memory)?) })
     }
 
+    /// Whether both are one block, however often it was opened.
+    pub fn is(&self, other: &Self) -> bool {
+        self.memory.handle() == other.memory.handle()
+    }
+
     pub fn bytes(&self) -> u64 {
         self.memory.bytes().len() as u64
     }

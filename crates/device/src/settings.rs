@@ -26,6 +26,22 @@ pub struct RenderSettings {
     pub view: View,
     /// The relative error at which `Tracer::retire_clean_pixels` stops sampling a pixel.
     pub noise_threshold: Option<f32>,
+    /// Records albedo, normal, depth and object, for a denoiser and for an EXR's layers.
+    #[serde(default)]
+    pub guides: bool,
+    #[serde(default)]
+    pub backdrop: Backdrop,
+    /// `Tracer::retire_clean_pixels` stops sampling the pixels outside it.
+    #[serde(default)]
+    pub region: Option<Tile>,
+}
+
+/// What becomes of the pixels that see no surface.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Backdrop {
+    /// An unseen plane under the scene's lowest point, which shows only the shadows on it.
+    pub ground: bool,
+    pub transparent: bool,
 }
 
 impl RenderSettings {
@@ -41,6 +57,9 @@ impl RenderSettings {
             environment: EnvironmentPose::default(),
             view: View::default(),
             noise_threshold: None,
+            guides: false,
+            backdrop: Backdrop::default(),
+            region: None,
         }
     }
 
@@ -90,22 +109,6 @@ pub enum View {
     Normals,
     Uvs,
     TraversalSteps,
-}
-
-/// How radiance becomes screen colours. Changing it keeps every sample.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct ToneMapping {
-    pub exposure_stops: f32,
-    pub curve: ToneCurve,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum ToneCurve {
-    /// Khronos PBR Neutral.
-    #[default]
-    Neutral,
-    Srgb,
 }
 
 /// Choices that are baked into a packed scene.

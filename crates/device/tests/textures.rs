@@ -6,9 +6,7 @@ mod trials;
 
 use std::process::ExitCode;
 
-use candela_device::{
-    Device, DeviceMaterials, DeviceOptions, Kernel, PackOptions, PackedMaterials, Packer, Result,
-};
+use candela_device::{Device, DeviceMaterials, DeviceOptions, Kernel, PackOptions, PackedMaterials, Result};
 use candela_scene::{Channel, Image, Material, Pixels, Scene, Texture, TextureImages, Wrap};
 use candela_shaders::abi::TextureProbeParams;
 use glam::{Affine2, Vec2, Vec3};
@@ -41,10 +39,8 @@ fn upload(device: &Device, images: &[Image], texture: &Texture) -> Result<Device
     let (emission_texture, opacity_texture) = (Some(texture.clone()), Some(texture.clone()));
     let material = Material { emission: Vec3::ONE, emission_texture, opacity_texture, ..Material::default() };
     let scene = Scene { materials: vec![material], images: images.to_vec(), ..Scene::default() };
-    let mut packer = Packer::default();
-    let (materials, _) = PackedMaterials::pack(&scene, &PackOptions::default(), &mut packer);
-    let packed = packer.finish(materials)?;
-    DeviceMaterials::upload(device, &packed.header, &packed.memory)
+    let (packed, _) = PackedMaterials::new(&scene, &PackOptions::default(), None)?;
+    DeviceMaterials::upload(device, &packed, None)
 }
 
 /// The texture as a colour, and as a number.

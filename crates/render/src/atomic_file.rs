@@ -15,6 +15,10 @@ pub fn check_writable(path: &Path) -> Result<(), String> {
     begin(path).map(drop).map_err(|error| cannot_write(path, &error))
 }
 
+pub fn write_text(path: &Path, text: &str) -> Result<(), String> {
+    write(path, |file| Ok(io::Write::write_all(file, text.as_bytes())?))
+}
+
 pub(crate) fn write(
     path: &Path,
     fill: impl FnOnce(&mut BufWriter<&File>) -> AnyResult,

@@ -3,70 +3,181 @@
 use std::io::{Seek, Write};
 use std::path::Path;
 
-use candela_device::{FilmLayout, ToneMapping, tone_map_on_host};
-use exr::prelude::{Blocks, Compression, Encoding, Image, LineOrder, SpecificChannels, Vec2, WritableImage};
+use candela_device::{Development, Guide, Negative, Oidn, Tile};
+use exr::prelude::{
+    AnyChannel, AnyChannels, AttributeValue, Blocks, Compression, Encoding, FlatSamples, Image, Layer,
+    LayerAttributes, LineOrder, Text, WritableImage,
+};
+use glam::Vec4;
 use image::codecs::jpeg::JpegEncoder;
 use image::codecs::png::PngEncoder;
 use image::{ExtendedColorType, ImageEncoder};
+use serde::{Deserialize, Serialize};
 
+use crate::Catalog;
 use crate::atomic_file::{self, AnyResult, check_writable};
 
 pub const IMAGE_EXTENSIONS: &[&str] = &["png", "exr", "jpg", "jpeg"];
 const JPEG_QUALITY: u8 = 95;
 
-enum Format {
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct ImageOptions {
+    pub denoiser: Denoiser,
+    /// Of a PNG.
+    pub sixteen_bits: bool,
+    /// Of an EXR: albedo, normal, depth and object.
+    pub layers: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Denoiser {
+    Off,
+    Builtin,
+    Oidn,
+    /// Intel Open Image Denoise if it is installed, and otherwise the built-in one.
+    #[default]
+    Auto,
+}
+
+impl Denoiser {
+    /// None for the built-in one, or for none at all.
+    pub fn library(self) -> Result<Option<&'static Oidn>, String> {
+        match self {
+            Self::Off | Self::Builtin => Ok(None),
+            Self::Oidn => Oidn::get().map(Some),
+            Self::Auto => Ok(Oidn::get().ok()),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ImageFormat {
     Exr,
     Png,
     Jpeg,
 }
 
-pub fn check_image_path(path: &Path) -> Result<(), String> {
-    format_of(path)?;
-    check_writable(path)
-}
-
-fn format_of(path: &Path) -> Result<Format, String> {
-    match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-        Some("exr") => Ok(Format::Exr),
-        Some("png") => Ok(Format::Png),
-        Some("jpg" | "jpeg") => Ok(Format::Jpeg),
-        _ => Err(format!("cannot write {}: the extension must be .exr, .png, .jpg or .jpeg", path.display())),
+impl ImageFormat {
+    pub fn of(path: &Path) -> Result<Self, String> {
+        match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+            Some("exr") => Ok(Self::Exr),
+            Some("png") => Ok(Self::Png),
+            Some("jpg" | "jpeg") => Ok(Self::Jpeg),
+            _ => Err(format!(
+                "cannot write {}: the extension must be .exr, .png, .jpg or .jpeg",
+                path.display()
+            )),
+        }
     }
 }
 
-pub(crate) fn save(path: &Path, layout: &FilmLayout, film: &[u8], tone: &ToneMapping) -> Result<(), String> {
-    let format = format_of(path)?;
-    atomic_file::write(path, |file| match format {
-        Format::Exr => write_radiance(file, layout, film),
-        Format::Png => write_colors(PngEncoder::new(file), layout, film, tone),
-        Format::Jpeg => write_colors(JpegEncoder::new_with_quality(file, JPEG_QUALITY), layout, film, tone),
+pub fn check_image_path(path: &Path) -> Result<(), String> {
+    ImageFormat::of(path)?;
+    check_writable(path)
+}
+
+/// sRGB with straight alpha, top row first.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Picture {
+    pub size: [u32; 2],
+    pub pixels: Vec<[u8; 4]>,
+}
+
+impl Picture {
+    pub(crate) fn of(negative: &Negative) -> Result<Self, String> {
+        let pixels = cropped(negative, negative.colors().map_err(|error| error.to_string())?);
+        Ok(Self { size: size_of_image(negative), pixels })
+    }
+}
+
+pub(crate) fn save(
+    path: &Path,
+    negative: Negative,
+    options: ImageOptions,
+    catalog: &Catalog,
+) -> Result<(), String> {
+    let format = ImageFormat::of(path)?;
+    let library = options.denoiser.library()?.filter(|_| negative.guide(0).is_some());
+    let clean_subject = library.map(|oidn| oidn.denoise(&negative)).transpose()?;
+    let development = Development { denoise: options.denoiser != Denoiser::Off, ..negative.development };
+    let negative = &Negative { development, clean_subject: clean_subject.as_deref(), ..negative };
+    let ([width, height], has_alpha) = (size_of_image(negative), negative.settings.backdrop.transparent);
+    let channels = if has_alpha { 4 } else { 3 };
+    atomic_file::write(path, |file| {
+        match format {
+            ImageFormat::Exr => write_exr(file, negative, options.layers.then_some(catalog))?,
+            ImageFormat::Png if options.sixteen_bits => {
+                let colors = cropped(negative, negative.fine_colors()?);
+                let codes = |color: &Vec4| (color * 65535.0 + 0.5).to_array().map(|code| code as u16);
+                let words =
+                    Vec::from_iter(colors.iter().flat_map(|color| codes(color).into_iter().take(channels)));
+                let kind = if has_alpha { ExtendedColorType::Rgba16 } else { ExtendedColorType::Rgb16 };
+                PngEncoder::new(file).write_image(bytemuck::cast_slice(&words), width, height, kind)?;
+            }
+            ImageFormat::Png => {
+                let pixels = Picture::of(negative)?.pixels;
+                let bytes =
+                    Vec::from_iter(pixels.into_iter().flat_map(|color| color.into_iter().take(channels)));
+                let kind = if has_alpha { ExtendedColorType::Rgba8 } else { ExtendedColorType::Rgb8 };
+                PngEncoder::new(file).write_image(&bytes, width, height, kind)?;
+            }
+            ImageFormat::Jpeg => {
+                let bytes = Vec::from_iter(Picture::of(negative)?.pixels.into_iter().flat_map(over_white));
+                let encoder = JpegEncoder::new_with_quality(file, JPEG_QUALITY);
+                encoder.write_image(&bytes, width, height, ExtendedColorType::Rgb8)?;
+            }
+        }
+        Ok(())
     })
 }
 
-fn write_radiance(file: impl Write + Seek, layout: &FilmLayout, film: &[u8]) -> AnyResult {
-    let (pixels, width) = (layout.radiance(film), layout.width as usize);
-    let channels = SpecificChannels::rgb(|Vec2(x, y): Vec2<usize>| {
-        <(f32, f32, f32)>::from(pixels[y * width + x].mean())
-    });
+fn over_white([r, g, b, alpha]: [u8; 4]) -> [u8; 3] {
+    [r, g, b].map(|code| 255 - ((u32::from(255 - code) * u32::from(alpha) + 127) / 255) as u8)
+}
+
+fn size_of_image(negative: &Negative) -> [u32; 2] {
+    let tile = negative.settings.region.unwrap_or(negative.settings.film_tile());
+    [tile.width, tile.height]
+}
+
+/// A window's film covers more than its region.
+fn cropped<T: Copy>(negative: &Negative, pixels: Vec<T>) -> Vec<T> {
+    let Some(Tile { x, y, width, height }) = negative.settings.region else { return pixels };
+    let rows = pixels.chunks(negative.layout().width as usize).skip(y as usize).take(height as usize);
+    rows.flat_map(|row| &row[x as usize..][..width as usize]).copied().collect()
+}
+
+fn write_exr(file: impl Write + Seek, negative: &Negative, layers: Option<&Catalog>) -> AnyResult {
+    fn floats<T>(name: &str, pixels: &[T], value: impl Fn(&T) -> f32) -> AnyChannel<FlatSamples> {
+        AnyChannel::new(name, FlatSamples::F32(pixels.iter().map(value).collect()))
+    }
+    let names = &["R", "G", "B", "A"][..if negative.settings.backdrop.transparent { 4 } else { 3 }];
+    let mut channels: Vec<_> = {
+        let radiance = cropped(negative, negative.radiance()?);
+        names.iter().enumerate().map(|(index, name)| floats(name, &radiance, |color| color[index])).collect()
+    };
+    let mut attributes = LayerAttributes::default();
+    let all_guides = || (0..negative.layout().pixel_count()).map(|pixel| negative.guide(pixel)).collect();
+    if let Some((catalog, guides)) = layers.and_then(|catalog| Some(catalog).zip(all_guides())) {
+        let guides: Vec<Guide> = cropped(negative, guides);
+        for (index, (color, axis)) in [("R", "X"), ("G", "Y"), ("B", "Z")].into_iter().enumerate() {
+            channels.push(floats(&format!("albedo.{color}"), &guides, |guide| guide.albedo[index]));
+            channels.push(floats(&format!("normal.{axis}"), &guides, |guide| guide.normal[index]));
+        }
+        channels.push(floats("Z", &guides, |guide| guide.depth));
+        channels
+            .push(AnyChannel::new("id", FlatSamples::U32(guides.iter().map(|guide| guide.object).collect())));
+        let names = catalog.objects.iter().map(|object| Text::from_slice_unchecked(object.name.as_bytes()));
+        attributes.other.insert("objectNames".into(), AttributeValue::TextVector(names.collect()));
+    }
     // Scan lines in order make the same pixels the same bytes.
     let encoding = Encoding {
         compression: Compression::ZIP16,
         blocks: Blocks::ScanLines,
         line_order: LineOrder::Increasing,
     };
-    Image::from_encoded_channels((width, layout.height as usize), encoding, channels)
-        .write()
-        .to_buffered(file)?;
-    Ok(())
-}
-
-fn write_colors(
-    encoder: impl ImageEncoder,
-    layout: &FilmLayout,
-    film: &[u8],
-    tone: &ToneMapping,
-) -> AnyResult {
-    let rgb: Vec<u8> =
-        tone_map_on_host(layout, film, tone)?.iter().flat_map(|&[r, g, b, _]| [r, g, b]).collect();
-    Ok(encoder.write_image(&rgb, layout.width, layout.height, ExtendedColorType::Rgb8)?)
+    let [width, height] = size_of_image(negative).map(|side| side as usize);
+    let layer = Layer::new((width, height), attributes, encoding, AnyChannels::sort(channels.into()));
+    Ok(Image::from_layer(layer).write().to_buffered(file)?)
 }

@@ -4,13 +4,15 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use candela_device::{
-    EnvironmentPose, MAX_BOUNCES, MAX_IMAGE_SIDE, PackOptions, PixelFilter, RenderSettings, ToneMapping, View,
+    Backdrop, EnvironmentPose, MAX_BOUNCES, MAX_IMAGE_SIDE, PackOptions, PixelFilter, RenderSettings, Tile,
+    ToneMapping, View,
 };
-use candela_scene::{Camera, Light, Projection, SunSky, UpAxis};
+use candela_scene::{Camera, Light, Projection, Sample, UpAxis};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
 use crate::first_view::{FirstView, Survey};
+use crate::{Catalog, Denoiser, Edits, ImageOptions, Lighting};
 
 /// The most samples that a pixel may get. Beyond it, a single-precision sum no longer grows.
 pub const MAX_SAMPLES: u32 = 1 << 20;
@@ -30,6 +32,29 @@ pub struct Job {
     pub noise_threshold: Option<f32>,
     pub tone: ToneMapping,
     pub limits: Limits,
+    /// With none, there is one under Candela's own environments.
+    pub ground: Option<bool>,
+    pub transparent: bool,
+    pub region: Option<Region>,
+    pub image: ImageOptions,
+}
+
+/// Left, top, right and bottom, as shares of the image's width and height.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Region(pub [f32; 4]);
+
+impl Region {
+    /// At least one pixel.
+    pub fn tile(self, [width, height]: [u32; 2]) -> Tile {
+        let span = |from: f32, to: f32, side: u32| {
+            let [start, end] = [from.min(to), from.max(to)].map(|share| (share * side as f32).round() as u32);
+            let start = start.min(side - 1);
+            (start, end.clamp(start + 1, side) - start)
+        };
+        let [left, top, right, bottom] = self.0;
+        let ((x, width), (y, height)) = (span(left, right, width), span(top, bottom, height));
+        Tile { x, y, width, height }
+    }
 }
 
 impl Default for Job {
@@ -48,11 +73,20 @@ impl Default for Job {
             noise_threshold: None,
             tone: ToneMapping::default(),
             limits: Limits::default(),
+            ground: None,
+            transparent: false,
+            region: None,
+            image: ImageOptions::default(),
         }
     }
 }
 
 impl Job {
+    pub fn has_ground(&self, scene: &SceneSummary) -> bool {
+        let is_candelas = !matches!(self.lighting, Lighting::None | Lighting::File(_));
+        self.ground.unwrap_or(is_candelas && !scene.lights_itself)
+    }
+
     pub fn settings(&self, scene: &SceneSummary, size: [u32; 2]) -> Result<RenderSettings, String> {
         let aspect = size[0] as f32 / size[1] as f32;
         let settings = RenderSettings {
@@ -63,6 +97,9 @@ impl Job {
             environment: self.environment,
             view: self.view,
             noise_threshold: self.noise_threshold,
+            guides: self.image.denoiser != Denoiser::Off || self.image.layers,
+            backdrop: Backdrop { ground: self.has_ground(scene), transparent: self.transparent },
+            tile: self.region.map(|region| region.tile(size)),
             ..RenderSettings::new(size, self.camera.resolve(scene, self.environment.up, aspect))
         };
         check_settings(&settings)?;
@@ -75,9 +112,9 @@ pub(crate) fn check_settings(settings: &RenderSettings) -> Result<(), String> {
     if !settings.size.iter().all(|side| (1..=MAX_IMAGE_SIDE).contains(side)) {
         return Err(format!("the image is {width}x{height}, but a side takes 1 to {MAX_IMAGE_SIDE} pixels"));
     }
-    let tile = settings.film_tile();
     let fits = |start: u32, len: u32, side: u32| len > 0 && start < side && len <= side - start;
-    if !fits(tile.x, tile.width, width) || !fits(tile.y, tile.height, height) {
+    let is_inside = |tile: &Tile| fits(tile.x, tile.width, width) && fits(tile.y, tile.height, height);
+    if !settings.tile.iter().chain(&settings.region).all(is_inside) {
         return Err("the tile does not lie inside the image".into());
     }
     if settings.bounces > MAX_BOUNCES {
@@ -88,23 +125,21 @@ pub(crate) fn check_settings(settings: &RenderSettings) -> Result<(), String> {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct SceneRequest {
-    /// With none, the built-in scene.
+    /// With none, the sample.
     pub path: Option<PathBuf>,
+    #[serde(default)]
+    pub sample: Sample,
     pub texture_folders: Vec<PathBuf>,
     pub pack: PackOptions,
     pub extra_lights: Vec<Light>,
+    #[serde(default)]
+    pub edits: Edits,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Lighting {
-    /// The studio, unless the scene lights itself.
-    #[default]
-    Auto,
-    None,
-    Studio,
-    File(PathBuf),
-    Sky(SunSky),
+impl SceneRequest {
+    pub(crate) fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+        self.path.iter_mut().chain(&mut self.texture_folders).chain(self.edits.texture_paths_mut())
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -119,13 +154,26 @@ impl Default for Limits {
     }
 }
 
-/// What stays known of a scene once its meshes and images have been packed and dropped.
-#[derive(Clone, Debug)]
-pub struct SceneSummary {
-    pub path: Option<PathBuf>,
+#[derive(Clone, Debug, Default)]
+pub struct Extent {
     pub bounds: (DVec3, DVec3),
     /// The outermost vertices, which frame the scene more tightly than its bounds.
     pub outline: Vec<DVec3>,
+}
+
+/// What is known of a scene without its meshes and images.
+#[derive(Clone, Debug, Default)]
+pub struct SceneSummary {
+    /// It stays the same through edits.
+    pub id: u64,
+    pub path: Option<PathBuf>,
+    pub extent: Arc<Extent>,
+    /// With no edits, so that the first view does not follow an object that is being moved.
+    pub first_extent: Arc<Extent>,
+    pub catalog: Arc<Catalog>,
+    pub edits: Edits,
+    /// Why some of the edits do not show.
+    pub lost_edits: Vec<String>,
     pub cameras: Vec<Camera>,
     pub triangles: u64,
     pub lights_itself: bool,
@@ -140,6 +188,8 @@ pub struct SceneSummary {
 /// Changes to the scene's first camera or, when it has none, to one that frames it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct CameraRequest {
+    /// Takes the place of the scene's.
+    pub base: Option<Camera>,
     pub eye: Option<DVec3>,
     pub target: Option<DVec3>,
     pub up: Option<DVec3>,
@@ -153,17 +203,21 @@ pub struct CameraRequest {
 impl CameraRequest {
     fn resolve(&self, scene: &SceneSummary, up: UpAxis, aspect: f32) -> Camera {
         let own = scene.cameras.first().filter(|_| self.eye.is_none() || self.target.is_none());
-        let survey = scene.survey.as_ref().filter(|_| self.eye.is_none() && self.orthographic.is_none());
+        let own = self.base.as_ref().or(own);
+        let survey = scene
+            .survey
+            .as_ref()
+            .filter(|_| own.is_none() && self.eye.is_none() && self.orthographic.is_none());
         let (mut camera, needs_fitting) = match (own, survey.map(|survey| survey.first_view(up))) {
             (Some(&camera), _) | (None, Some(FirstView::Inside(camera))) => (camera, false),
             (None, Some(FirstView::Outside(camera))) => (camera, true),
-            (None, None) => (Camera::framing(scene.bounds, up, aspect), true),
+            (None, None) => (Camera::framing(scene.first_extent.bounds, up, aspect), true),
         };
         if let Some(vertical_fov_degrees) = self.fov_degrees {
             camera.projection = Projection::Perspective { vertical_fov_degrees };
         }
         if needs_fitting {
-            camera = camera.fitted(&scene.outline, aspect);
+            camera = camera.fitted(&scene.first_extent.outline, aspect);
         }
         camera.eye = self.eye.unwrap_or(camera.eye);
         camera.target = self.target.unwrap_or(camera.target);

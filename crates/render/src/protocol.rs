@@ -4,8 +4,9 @@ use std::io::{self, BufReader, Write};
 use std::os::unix::net::UnixStream;
 
 use candela_device::{
-    BvhStats, DeviceError, DeviceInfo, Exception, Injection, MemoryUse, OutputTarget, PackedBvhHandle,
-    PackedEnvironmentHandle, PackedSceneHandle, PixelTrace, RenderSettings, SharedMemoryHandle, ToneMapping,
+    BvhStats, Development, DeviceError, DeviceInfo, Exception, Injection, KernelTime, MemoryUse,
+    OutputTarget, PackedBvhHandle, PackedEnvironmentHandle, PackedSceneHandle, Picked, PixelTrace,
+    RenderSettings, SharedMemoryHandle,
 };
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -46,7 +47,12 @@ pub(crate) enum Order {
     Render(Box<FilmOrder>),
     Limits(Limits),
     Paused(bool),
-    Tone(ToneMapping),
+    Develop(Development),
+    Profile(bool),
+    Pick {
+        place: [f32; 2],
+        ticket: u64,
+    },
     Output {
         target: OutputTarget,
         held_slots: Vec<usize>,
@@ -80,6 +86,7 @@ pub(crate) enum Shared {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct FilmOrder {
     pub generation: u64,
+    pub revision: u64,
     pub settings: RenderSettings,
     /// Where the film starts, and which film it is.
     pub tally: Tally,
@@ -131,6 +138,11 @@ pub(crate) enum Report {
         target: u64,
         opened: Result<(), String>,
     },
+    Picked {
+        ticket: u64,
+        picked: Option<Picked>,
+    },
+    KernelTimes(Vec<KernelTime>),
     Exceptions(Vec<Exception>),
     PixelTraced(Result<PixelTrace, String>),
     Kernels {

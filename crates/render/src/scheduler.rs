@@ -13,7 +13,7 @@ const MAX_PASS_SAMPLES: u32 = 1024;
 const BAND_GROWTH: f64 = 4.0;
 /// Bounds a band of rows that have never been timed, in units of what fills the device.
 const UNTIMED_BAND_FILLS: f64 = 16.0;
-const PREVIEW_SECONDS: f64 = 0.025;
+const PREVIEW_SECONDS: f64 = 0.015;
 const MAX_PREVIEW_SCALE: u32 = 16;
 /// A launch has hung when it takes this many times longer than expected.
 const HANG_FACTOR: f64 = 30.0;
@@ -85,7 +85,8 @@ impl Pace {
         first_launch_fills: 0.5,
         first_pass_fills: 0.0,
     };
-    pub const WATCHED: Self = Self { launch_seconds: 0.03, pass_seconds: 0.03, ..Self::MOVING };
+    /// An edit waits for the launch before it.
+    pub const WATCHED: Self = Self { launch_seconds: 0.016, pass_seconds: 0.016, ..Self::MOVING };
     /// Many samples of few rows trace fastest, so a pass is longer than a launch.
     pub const UNATTENDED: Self = Self {
         launch_seconds: 0.1,
@@ -286,7 +287,7 @@ mod tests {
             scheduler.record(&launch, FULL_HD, launch.paths(1920) / paths_per_second);
             scheduler.preview_scale(FULL_HD, CARD_FILL)
         };
-        assert_eq!([1e9, 2e7, 2e6, 1e3].map(scale_at), [1, 3, 7, 16]);
+        assert_eq!([1e9, 2e7, 2e6, 1e3].map(scale_at), [1, 3, 9, 16]);
     }
 
     proptest! {

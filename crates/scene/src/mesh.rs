@@ -23,7 +23,7 @@ pub struct Mesh {
 
 impl Mesh {
     /// In the mesh's own space. With no positions, the minimum lies above the maximum.
-    pub(crate) fn bounds(&self) -> (DVec3, DVec3) {
+    pub fn bounds(&self) -> (DVec3, DVec3) {
         enclose(self.positions.iter().map(|position| position.as_dvec3()))
     }
 }

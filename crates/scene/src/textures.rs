@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use crate::error::Fault;
 use crate::files::Finder;
 use crate::load::Source;
-use crate::{Image, Pixels, Progress, Scene, TextureImages};
+use crate::{Channel, Image, LoadError, Pixels, Progress, Scene, TextureImages};
 
 enum Encoded<'a> {
     File(PathBuf),
@@ -233,4 +233,11 @@ fn holds_normals(image: &Image) -> bool {
     let is_normal = |color: &&Vec3| color.z > 0.6 && ((**color * 2.0 - 1.0).length() - 1.0).abs() < 0.25;
     let normals = colored.iter().filter(is_normal).count();
     normals * 3 > colored.len() * 2 && normals * stride * 50 > image.pixel_count()
+}
+
+/// One image file, and the channel that holds its opacity.
+pub fn load_texture(path: &Path) -> Result<(Image, Channel), LoadError> {
+    let image = Image::read(path, &Progress::default()).map_err(|fault| fault.in_file(path))?;
+    let has_alpha = Content::of(&image).has_transparency();
+    Ok((image, if has_alpha { Channel::Alpha } else { Channel::Red }))
 }

@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use candela_device::Injection;
+use candela_scene::Sample;
 
-use crate::controls::Controls;
+use crate::controls::{Click, Controls};
 use crate::path_prompt::Purpose;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -13,8 +14,23 @@ pub enum Action {
     /// Opens the path prompt, and the desktop's file dialog beside it.
     Browse(Purpose),
     UsePath(Purpose, PathBuf),
+    /// Asks first, if there is unsaved work.
+    Leave(Departure),
+    SaveAndLeave(Departure),
+    DiscardAndLeave(Departure),
+    SaveProject,
+    DiscardRecovered,
     ReloadScene,
     CancelLoading,
+    CancelExport,
+    CopyImage,
+    Undo,
+    Redo,
+    /// `place` goes from (0, 0) at the picture's top left to (1, 1). With no click, it finds the orbit's pivot.
+    Pick {
+        place: [f32; 2],
+        click: Option<Click>,
+    },
     DismissError,
     Retry,
     TracePixel {
@@ -24,5 +40,14 @@ pub enum Action {
     Inject(Injection),
     MeasureOutputModes,
     RunDoctor,
+}
+
+/// Whatever ends the work on the open scene.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Departure {
     Quit,
+    /// A model or a project.
+    Open(PathBuf),
+    Sample(Sample),
+    Recover,
 }

@@ -1,20 +1,31 @@
 //! Everything that the user can set, as one plain value.
 
-use candela_device::{OutputChoice, RenderSettings, ToneCurve, ToneMapping, View};
-use candela_render::{BvhPolicy, DeviceChoice, Job, SceneSummary};
+use candela_device::{Development, OutputChoice, RenderSettings, ToneCurve, ToneMapping, View};
+use candela_render::{Bookmark, BvhPolicy, Denoiser, DeviceChoice, Job, SceneSummary};
 use candela_scene::Camera;
+use serde::{Deserialize, Serialize};
 
 use crate::ViewerOptions;
+use crate::action::Departure;
 use crate::path_prompt::PathPrompt;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Controls {
     /// Its scene is the one that is open, not one that is still loading.
     pub job: Job,
+    pub bookmarks: Vec<Bookmark>,
     /// Until the user moves it, the camera is the job's, which follows the picture's shape.
     pub camera: Option<Camera>,
     /// The room for the picture, once the window has been laid out.
     pub viewport_px: Option<[u32; 2]>,
+    /// Renders at the job's size even if that is more than the window can show.
+    pub every_pixel: bool,
+    pub turntable_frames: u32,
+    pub selection: Selection,
+    /// Of the gizmo. With none, it is hidden.
+    pub tool: Option<Tool>,
+    pub click: Click,
+    pub flying: bool,
     pub paused: bool,
     pub output: OutputChoice,
     pub device: DeviceChoice,
@@ -23,11 +34,42 @@ pub struct Controls {
     pub layout: Layout,
 }
 
+/// Indices into the catalog and into the edits' lamps.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Selection {
+    pub object: Option<u32>,
+    pub material: u32,
+    pub lamp: Option<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tool {
+    Move,
+    Turn,
+    Scale,
+}
+
+/// What the next click in the picture does.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Click {
+    #[default]
+    Select,
+    Focus,
+    AimLamp,
+    /// A drag, in fact.
+    DrawRegion,
+}
+
 /// Which panels are open, and what is picked in them.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Layout {
-    pub side: Side,
+    pub tab: Tab,
+    /// It takes the tab's place, so that going between them does not resize the picture and restart it.
+    pub developer: bool,
     pub side_hidden: bool,
+    pub search: String,
+    pub bookmark_name: String,
+    pub welcome: bool,
     pub failures: bool,
     /// With none, the latest.
     pub selected_fault: Option<usize>,
@@ -38,28 +80,54 @@ pub struct Layout {
     pub doctor: bool,
     pub shortcuts: bool,
     pub prompt: Option<PathPrompt>,
+    /// Waits for the user to say what becomes of the unsaved work.
+    pub leaving: Option<Departure>,
 }
 
-/// The two share one place, so that going between them does not resize the picture and restart it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Side {
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Tab {
     #[default]
-    Artist,
-    Developer,
+    Scene,
+    Material,
+    Light,
+    Camera,
+    Output,
 }
 
 impl Layout {
     pub fn is_developing(&self) -> bool {
-        self.side == Side::Developer && !self.side_hidden
+        self.developer && !self.side_hidden
+    }
+
+    pub fn shows(&self, tab: Tab) -> bool {
+        self.tab == tab && !self.developer && !self.side_hidden
+    }
+
+    pub fn show(&mut self, tab: Tab) {
+        (self.tab, self.developer, self.side_hidden) = (tab, false, false);
+    }
+
+    /// With nothing over the picture.
+    pub fn cleared(&self) -> Self {
+        let Self { tab, developer, side_hidden, .. } = *self;
+        Self { tab, developer, side_hidden, search: self.search.clone(), ..Self::default() }
     }
 }
 
 impl Controls {
     pub fn new(options: &ViewerOptions) -> Self {
         Self {
-            job: options.job.clone(),
+            job: options.project.job.clone(),
+            bookmarks: options.project.bookmarks.clone(),
             camera: None,
             viewport_px: None,
+            every_pixel: options.every_pixel,
+            turntable_frames: 120,
+            selection: Selection::default(),
+            tool: None,
+            click: Click::default(),
+            flying: false,
             paused: false,
             output: options.output,
             device: options.session.device,
@@ -69,21 +137,43 @@ impl Controls {
         }
     }
 
+    /// The job's size, or as much of its shape as the window has room for.
     pub fn image_size(&self) -> Option<[u32; 2]> {
-        self.job.size.or(self.viewport_px)
+        let Some(size) = self.job.size else { return self.viewport_px };
+        let room = if self.every_pixel { size } else { self.viewport_px? };
+        let share =
+            [0, 1].map(|axis| f64::from(room[axis]) / f64::from(size[axis])).into_iter().fold(1.0, f64::min);
+        Some(size.map(|side| (f64::from(side) * share).round().max(1.0) as u32))
     }
 
+    /// The window's film always has guides, so that the denoiser can be turned on, and covers more than a region.
     pub fn settings(&self, scene: &SceneSummary, size: [u32; 2]) -> Result<RenderSettings, String> {
         let settings = self.job.settings(scene, size)?;
         let camera = self.camera.unwrap_or(settings.camera);
         camera.check()?;
-        Ok(RenderSettings { camera, ..settings })
+        Ok(RenderSettings { camera, guides: true, tile: None, region: settings.tile, ..settings })
     }
 
-    pub fn tone(&self) -> ToneMapping {
+    pub fn development(&self) -> Development {
+        let has_outline = self.layout.shows(Tab::Scene) || self.tool.is_some();
         match self.job.view {
-            View::Light => self.job.tone,
-            _ => ToneMapping { exposure_stops: 0.0, curve: ToneCurve::Srgb },
+            View::Light => Development {
+                tone: self.job.tone,
+                denoise: self.job.image.denoiser != Denoiser::Off,
+                outlined_object: self.selection.object.filter(|_| has_outline),
+            },
+            _ => Development {
+                tone: ToneMapping { curve: ToneCurve::Srgb, ..Default::default() },
+                ..Default::default()
+            },
         }
+    }
+
+    pub fn select_object(&mut self, object: Option<u32>) {
+        (self.selection.object, self.selection.lamp) = (object, None);
+    }
+
+    pub fn select_lamp(&mut self, lamp: Option<usize>) {
+        (self.selection.object, self.selection.lamp) = (None, lamp);
     }
 }

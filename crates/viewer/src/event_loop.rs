@@ -11,8 +11,11 @@ use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow};
 use winit::window::{Window, WindowAttributes, WindowId};
 
+use crate::action::Departure;
 use crate::app::{App, Wake};
 use crate::gl_window::{GlWindow, connect_to_display};
+use crate::latency_sweep::Drawn;
+use crate::state::State;
 use crate::status_line::StatusLines;
 use crate::{ViewerError, ViewerOptions, ui};
 
@@ -60,27 +63,31 @@ struct Screen {
     picture: egui::TextureId,
     /// How soon egui wants to draw again, for an animation or a tooltip.
     repaint_delays: Receiver<Duration>,
+    title: String,
     window: GlWindow,
 }
 
 impl Screen {
-    fn open(event_loop: &ActiveEventLoop, size: Option<[u32; 2]>, wake: Wake) -> Result<Self, ViewerError> {
-        let window = GlWindow::open(event_loop, window_attributes(event_loop, size), move || wake())
+    fn open(event_loop: &ActiveEventLoop, state: &State, wake: Wake) -> Result<Self, ViewerError> {
+        let window = GlWindow::open(event_loop, window_attributes(event_loop, state), move || wake())
             .map_err(ViewerError::window)?;
         // No dithering: the screen shows the very bytes that a saved PNG holds.
         let mut egui = EguiGlow::new(event_loop, window.gl.clone(), None, None, false);
         ui::apply_theme(&egui.egui_ctx);
+        egui.egui_ctx.set_zoom_factor(state.preferences.zoom);
         let picture = egui.painter.register_native_texture(window.output.texture());
         let (sender, repaint_delays) = mpsc::channel();
         egui.egui_ctx.set_request_repaint_callback(move |request| sender.send(request.delay).unwrap_or(()));
-        Ok(Self { egui, picture, repaint_delays, window })
+        Ok(Self { egui, picture, repaint_delays, title: String::new(), window })
     }
 }
 
-fn window_attributes(event_loop: &ActiveEventLoop, picture_px: Option<[u32; 2]>) -> WindowAttributes {
+fn window_attributes(event_loop: &ActiveEventLoop, state: &State) -> WindowAttributes {
+    let picture_px = state.controls.job.size.filter(|_| state.controls.every_pixel);
+    let usual = state.preferences.window_size.map_or(USUAL_WINDOW, LogicalSize::from);
     let monitor = event_loop.primary_monitor().or_else(|| event_loop.available_monitors().next());
     let scale = monitor.as_ref().map_or(1.0, |monitor| monitor.scale_factor());
-    let mut size = picture_px.map_or(USUAL_WINDOW, |picture_px| {
+    let mut size = picture_px.map_or(usual, |picture_px| {
         let picture: LogicalSize<f64> = PhysicalSize::<u32>::from(picture_px).to_logical(scale);
         let chrome = ui::CHROME_SIZE;
         LogicalSize::new(picture.width + f64::from(chrome.x), picture.height + f64::from(chrome.y))
@@ -102,9 +109,10 @@ impl Handler {
 
     fn draw(&mut self, event_loop: &ActiveEventLoop) -> Result<(), ViewerError> {
         let (Some(app), Some(screen)) = (&mut self.app, &mut self.screen) else { return Ok(()) };
-        let Screen { egui, picture, repaint_delays, window } = screen;
+        let Screen { egui, picture, repaint_delays, title, window } = screen;
+        let started = Instant::now();
         self.next_draw = None;
-        app.receive(window)?;
+        app.receive(window, &egui.egui_ctx)?;
         let mut acted = false;
         egui.run(&window.window, |root| {
             for action in ui::show(root, &app.state, *picture) {
@@ -113,11 +121,22 @@ impl Handler {
             }
         });
         app.send_changes(&mut window.output)?;
+        if !egui.egui_ctx.input(|input| input.pointer.any_down()) && !egui.egui_ctx.text_edit_focused() {
+            app.settle();
+        }
+        if std::mem::replace(title, app.state.window_title()) != *title {
+            window.window.set_title(title);
+        }
 
         egui.painter.clear(window.window.inner_size().into(), ui::BACKDROP.to_normalized_gamma_f32());
         egui.paint(&window.window);
+        if app.is_timing_latency() {
+            window.finish_drawing();
+        }
+        let painted = Instant::now();
         window.swap()?;
         self.last_drawn = Instant::now();
+        self.next_draw = app.was_drawn(Drawn { started, painted, swapped: self.last_drawn });
         // After an action the state is ahead of what was drawn.
         if let Some(lines) = self.status_lines.as_mut().filter(|_| !acted) {
             lines.print_if_changed(&app.state, window.window.id().into(), &egui.egui_ctx);
@@ -143,7 +162,10 @@ impl Handler {
 impl ApplicationHandler for Handler {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         if let (Some(app), None) = (&self.app, &self.screen) {
-            let opened = Screen::open(event_loop, app.state.controls.job.size, self.wake.clone());
+            let opened = Screen::open(event_loop, &app.state, self.wake.clone());
+            if let (Ok(screen), Some(_)) = (&opened, &self.status_lines) {
+                StatusLines::find_widgets_in(&screen.egui.egui_ctx);
+            }
             let result = opened.map(|screen| self.screen = Some(screen));
             self.end_on_error(event_loop, result);
             self.draw_at(Instant::now());
@@ -152,7 +174,7 @@ impl ApplicationHandler for Handler {
 
     fn user_event(&mut self, _: &ActiveEventLoop, (): ()) {
         let awaits_frame =
-            self.app.as_ref().is_some_and(|app| app.state.shown.is_none() || app.state.measuring_output);
+            self.app.as_ref().is_some_and(|app| app.state.awaits_frame() || app.state.measuring_output);
         let resting = !awaits_frame && self.last_input.elapsed() > STEERING_TIME;
         self.draw_at(self.last_drawn + if resting { RESTING_FRAME_GAP } else { Duration::ZERO });
     }
@@ -160,7 +182,11 @@ impl ApplicationHandler for Handler {
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         let Some(screen) = self.screen.as_mut().filter(|_| !event_loop.exiting()) else { return };
         match event {
-            WindowEvent::CloseRequested | WindowEvent::Destroyed => event_loop.exit(),
+            WindowEvent::CloseRequested => {
+                self.app.iter_mut().for_each(|app| app.leave(Departure::Quit));
+                screen.window.window.request_redraw();
+            }
+            WindowEvent::Destroyed => event_loop.exit(),
             WindowEvent::RedrawRequested => {
                 let result = self.draw(event_loop);
                 self.end_on_error(event_loop, result);
@@ -188,9 +214,13 @@ impl ApplicationHandler for Handler {
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
         // The worker ends first, since it writes into the window's output buffer.
-        self.app = None;
-        if let Some(mut screen) = self.screen.take() {
-            screen.egui.destroy();
+        let (app, mut screen) = (self.app.take(), self.screen.take());
+        if let (Some(app), Some(Screen { egui, .. })) = (app, &mut screen) {
+            // A window that was made to fit `--size` says nothing of the size that the user likes.
+            let size = egui.egui_ctx.content_rect().size() * egui.egui_ctx.zoom_factor();
+            let liked = (!app.state.controls.every_pixel).then_some([size.x as u32, size.y as u32]);
+            app.close(liked, egui.egui_ctx.zoom_factor());
         }
+        screen.iter_mut().for_each(|screen| screen.egui.destroy());
     }
 }

@@ -76,6 +76,11 @@ impl GlWindow {
         self.window.resize_surface(&self.surface, &self.context);
     }
 
+    pub fn finish_drawing(&self) {
+        // SAFETY: the context is current.
+        unsafe { self.gl.finish() };
+    }
+
     pub fn swap(&self) -> Result<(), ViewerError> {
         self.window.pre_present_notify();
         self.surface.swap_buffers(&self.context).map_err(ViewerError::window)

@@ -9,7 +9,10 @@ mod action;
 mod app;
 mod controls;
 mod event_loop;
+mod files;
 mod gl_window;
+mod history;
+mod latency_sweep;
 mod navigation;
 mod path_prompt;
 mod present_sweep;
@@ -17,8 +20,10 @@ mod state;
 mod status_line;
 mod ui;
 
+use std::path::PathBuf;
+
 use candela_device::OutputChoice;
-use candela_render::{Job, SessionOptions};
+use candela_render::{Project, SessionOptions};
 
 pub use event_loop::run;
 pub use gl_window::probe_gl;
@@ -26,13 +31,25 @@ pub use gl_window::probe_gl;
 #[derive(Default)]
 pub struct ViewerOptions {
     pub session: SessionOptions,
-    /// With no size in it, the picture follows the window.
-    pub job: Job,
+    /// With no size in its job, the picture follows the window.
+    pub project: Project,
+    /// Where the project came from, if from a file.
+    pub project_path: Option<PathBuf>,
+    /// Renders at the job's size, whatever the window's.
+    pub every_pixel: bool,
     pub output: OutputChoice,
-    /// Times every output mode, prints the result as JSON and closes the window.
-    pub benchmark_present: bool,
+    /// Prints its result as JSON, and closes the window.
+    pub benchmark: Option<Benchmark>,
     /// Prints a line of JSON whenever what the window shows has changed.
     pub status_lines: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Benchmark {
+    /// Times every output mode.
+    Present,
+    /// Times the way from an input to its frame.
+    Latency,
 }
 
 #[derive(Debug, thiserror::Error)]

@@ -2,6 +2,7 @@
 
 use std::f64::consts::PI;
 
+use candela_render::Extent;
 use candela_scene::{Camera, Projection, UpAxis};
 use glam::{DQuat, DVec2, DVec3};
 
@@ -11,37 +12,109 @@ const POLE_GAP_RADIANS: f64 = 0.01;
 const NEAREST_PIVOT: f64 = 0.01;
 const FARTHEST_PIVOT: f64 = 1000.0;
 const DEFAULT_FOV_DEGREES: f32 = 40.0;
+/// Focal lengths are those of a full-frame camera.
+const SENSOR_HEIGHT_MM: f32 = 24.0;
+const SCENE_SIZES_PER_SECOND: f64 = 0.12;
 
 /// Drags are in picture heights, with y downwards.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Move {
-    Orbit(DVec2),
-    Pan(DVec2),
+    /// About this point, or else about the camera's target.
+    Orbit(DVec2, Option<DVec3>),
+    /// That point keeps pace with the cursor.
+    Pan(DVec2, Option<DVec3>),
+    /// Turns on the spot.
+    Look(DVec2),
+    /// Seconds of flight to the right, to the sky and ahead.
+    Fly(DVec3),
     /// Above 1 makes things larger.
     Zoom(f64),
     FrameAll,
+    /// A box's centre and half its size.
+    Frame(DVec3, DVec3),
+    LookFrom(Side),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    Front,
+    Back,
+    Left,
+    Right,
+    Top,
+    Bottom,
 }
 
 /// What a move needs to know beside the camera.
 pub struct Stage<'a> {
-    pub bounds: (DVec3, DVec3),
-    /// Points that span the scene more tightly than its bounds.
-    pub outline: &'a [DVec3],
+    pub extent: &'a Extent,
     pub up: UpAxis,
     pub aspect: f32,
 }
 
 pub fn moved(camera: Camera, movement: Move, stage: &Stage) -> Camera {
+    let ((right, up, forward), sky) = (axes(&camera), stage.up.vector());
+    let shifted = |shift: DVec3| Camera { eye: camera.eye + shift, target: camera.target + shift, ..camera };
     match movement {
-        Move::Orbit(drag) => orbit(camera, drag * PI, stage.up),
-        Move::Pan(drag) => {
-            let (right, up, _) = axes(&camera);
-            let shift = (up * drag.y - right * drag.x) * height_at_pivot(&camera);
-            Camera { eye: camera.eye + shift, target: camera.target + shift, ..camera }
+        Move::Orbit(drag, pivot) => orbit(camera, drag * PI, pivot.unwrap_or(camera.target), stage.up),
+        Move::Pan(drag, held) => {
+            shifted((up * drag.y - right * drag.x) * height_at(&camera, held.unwrap_or(camera.target)))
         }
-        Move::Zoom(factor) => zoom(camera, factor, scene_size(stage.bounds)),
-        Move::FrameAll => camera.fitted(stage.outline, stage.aspect),
+        Move::Look(drag) => {
+            let view_radians = 2.0 * (height_at_pivot(&camera) / (2.0 * pivot_distance(&camera))).atan();
+            orbit(camera, drag * 2.0 * view_radians, camera.eye, stage.up)
+        }
+        Move::Fly(seconds) => {
+            let speed = SCENE_SIZES_PER_SECOND * scene_size(stage.extent.bounds);
+            shifted((right * seconds.x + sky * seconds.y + forward * seconds.z) * speed)
+        }
+        Move::Zoom(factor) => zoom(camera, factor, scene_size(stage.extent.bounds)),
+        Move::FrameAll => camera.fitted(&stage.extent.outline, stage.aspect),
+        Move::Frame(centre, half_size) => {
+            camera.reframed((centre - half_size, centre + half_size), stage.aspect)
+        }
+        Move::LookFrom(side) => {
+            let front = stage.up.front();
+            let (eye, up) = match side {
+                Side::Front => (front, sky),
+                Side::Back => (-front, sky),
+                Side::Left => (DVec3::NEG_X, sky),
+                Side::Right => (DVec3::X, sky),
+                Side::Top => (sky, -front),
+                Side::Bottom => (-sky, front),
+            };
+            Camera { eye, target: DVec3::ZERO, up, ..camera }.fitted(&stage.extent.outline, stage.aspect)
+        }
     }
+}
+
+/// Along the view axis.
+pub fn depth_of(camera: &Camera, point: DVec3) -> f64 {
+    (point - camera.eye).dot(axes(camera).2)
+}
+
+/// The picture's height, in the scene's units, at the depth of a point.
+pub fn height_at(camera: &Camera, point: DVec3) -> f64 {
+    match camera.projection {
+        Projection::Perspective { vertical_fov_degrees } => {
+            2.0 * depth_of(camera, point) * half_fov_tangent(vertical_fov_degrees)
+        }
+        Projection::Orthographic { height } => f64::from(height),
+    }
+}
+
+/// From the picture's centre, in picture heights, with y downwards. None behind the camera.
+pub fn on_screen(camera: &Camera, point: DVec3) -> Option<DVec2> {
+    let ((right, up, _), offset, height) = (axes(camera), point - camera.eye, height_at(camera, point));
+    (height > 0.0).then(|| DVec2::new(offset.dot(right), -offset.dot(up)) / height)
+}
+
+pub fn focal_length_mm(fov_degrees: f32) -> f32 {
+    SENSOR_HEIGHT_MM / 2.0 / (fov_degrees.to_radians() / 2.0).tan()
+}
+
+pub fn fov_degrees(focal_length_mm: f32) -> f32 {
+    2.0 * (SENSOR_HEIGHT_MM / 2.0 / focal_length_mm).atan().to_degrees()
 }
 
 pub fn pivot_distance(camera: &Camera) -> f64 {
@@ -60,7 +133,7 @@ pub fn with_orthographic(camera: Camera, orthographic: bool) -> Camera {
 }
 
 /// Right, up and forward, in the file's coordinates.
-fn axes(camera: &Camera) -> (DVec3, DVec3, DVec3) {
+pub fn axes(camera: &Camera) -> (DVec3, DVec3, DVec3) {
     let forward = (camera.target - camera.eye).normalize_or(DVec3::NEG_Z);
     let right = forward.cross(camera.up).normalize_or(forward.any_orthonormal_vector());
     (right, right.cross(forward), forward)
@@ -71,28 +144,25 @@ fn half_fov_tangent(fov_degrees: f32) -> f64 {
 }
 
 fn height_at_pivot(camera: &Camera) -> f64 {
-    match camera.projection {
-        Projection::Perspective { vertical_fov_degrees } => {
-            2.0 * pivot_distance(camera) * half_fov_tangent(vertical_fov_degrees)
-        }
-        Projection::Orthographic { height } => f64::from(height),
-    }
+    height_at(camera, camera.target)
 }
 
 fn scene_size((min, max): (DVec3, DVec3)) -> f64 {
     Some(min.distance(max)).filter(|size| size.is_normal()).unwrap_or(1.0)
 }
 
-fn orbit(camera: Camera, radians: DVec2, up: UpAxis) -> Camera {
+fn orbit(camera: Camera, radians: DVec2, pivot: DVec3, up: UpAxis) -> Camera {
     // A file's camera has its own tilted up, but a turntable turns about the scene's.
     let sky = up.vector();
-    let own_up = camera.up.normalize_or(sky);
-    let axis = if own_up.dot(sky) > 0.05 { sky } else { own_up };
-    let (right, _, forward) = axes(&Camera { up: axis, ..camera });
+    let (own_up, (own_right, _, forward)) = (camera.up.normalize_or(sky), axes(&camera));
+    let is_at_pole = forward.cross(sky).length() < POLE_GAP_RADIANS / 2.0;
+    let axis = if own_up.dot(sky) > 0.05 || is_at_pole { sky } else { own_up };
+    let right = if is_at_pole { own_right } else { forward.cross(axis).normalize_or(own_right) };
     let from_pole = axis.angle_between(-forward);
     let tilt = (from_pole - radians.y).clamp(POLE_GAP_RADIANS, PI - POLE_GAP_RADIANS) - from_pole;
     let turn = DQuat::from_axis_angle(axis, -radians.x) * DQuat::from_axis_angle(right, tilt);
-    Camera { eye: camera.target + turn * (camera.eye - camera.target), up: axis, ..camera }
+    let [eye, target] = [camera.eye, camera.target].map(|point| pivot + turn * (point - pivot));
+    Camera { eye, target, up: axis, ..camera }
 }
 
 fn zoom(camera: Camera, factor: f64, scene_size: f64) -> Camera {
@@ -116,30 +186,27 @@ mod tests {
     use super::*;
     use crate::state::tests::camera;
 
-    const STAGE: Stage = Stage {
-        bounds: (DVec3::new(-1.0, 0.0, -3.0), DVec3::new(2.0, 1.0, 0.5)),
-        outline: &[DVec3::new(-1.0, 0.0, 0.5), DVec3::new(2.0, 0.0, -3.0), DVec3::Y],
-        up: UpAxis::Y,
-        aspect: 1.5,
-    };
-
-    /// From the picture's centre, in picture heights, with y downwards.
-    fn on_screen(camera: &Camera, point: DVec3) -> DVec2 {
-        let ((right, up, forward), offset) = (axes(camera), point - camera.eye);
-        let height = match camera.projection {
-            Projection::Perspective { .. } => {
-                height_at_pivot(camera) * offset.dot(forward) / pivot_distance(camera)
-            }
-            Projection::Orthographic { .. } => height_at_pivot(camera),
+    fn moved(camera: Camera, movement: Move) -> Camera {
+        let extent = &Extent {
+            bounds: (DVec3::new(-1.0, 0.0, -3.0), DVec3::new(2.0, 1.0, 0.5)),
+            outline: vec![DVec3::new(-1.0, 0.0, 0.5), DVec3::new(2.0, 0.0, -3.0), DVec3::Y],
         };
-        DVec2::new(offset.dot(right), -offset.dot(up)) / height
+        super::moved(camera, movement, &Stage { extent, up: UpAxis::Y, aspect: 1.5 })
+    }
+
+    fn on_screen(camera: &Camera, point: DVec3) -> DVec2 {
+        super::on_screen(camera, point).unwrap()
     }
 
     fn any_move() -> impl Strategy<Value = Move> {
         let drag = || (-2.0..2.0, -2.0..2.0).prop_map(|(x, y)| DVec2::new(x, y));
         prop_oneof![
-            drag().prop_map(Move::Orbit),
-            drag().prop_map(Move::Pan),
+            drag().prop_map(|drag| Move::Orbit(drag, None)),
+            drag().prop_map(|drag| Move::Orbit(drag, Some(DVec3::X))),
+            drag().prop_map(|drag| Move::Pan(drag, None)),
+            drag().prop_map(Move::Look),
+            drag().prop_map(|drag| Move::Fly(drag.extend(1.0))),
+            prop::sample::select(vec![Side::Top, Side::Bottom, Side::Left]).prop_map(Move::LookFrom),
             (-6.0..6.0f64).prop_map(|log| Move::Zoom(log.exp())),
             Just(Move::FrameAll),
         ]
@@ -148,13 +215,26 @@ mod tests {
     #[test]
     fn the_near_side_of_the_model_follows_an_orbit() {
         let near_side = camera().eye.lerp(camera().target, 0.8);
-        let seen = on_screen(&moved(camera(), Move::Orbit(DVec2::splat(0.1)), &STAGE), near_side);
+        let seen = on_screen(&moved(camera(), Move::Orbit(DVec2::splat(0.1), None)), near_side);
         assert!(seen.x > 0.01 && seen.y > 0.01, "{seen}");
     }
 
     #[test]
+    fn the_point_under_the_cursor_stays_there_in_an_orbit() {
+        let held = DVec3::new(0.7, -0.4, 0.9);
+        let turned = moved(camera(), Move::Orbit(DVec2::new(0.2, 0.1), Some(held)));
+        assert!(on_screen(&turned, held).abs_diff_eq(on_screen(&camera(), held), 1e-9));
+        assert!(turned.eye.distance(camera().eye) > 1.0);
+    }
+
+    #[test]
+    fn a_fifty_millimetre_lens_sees_27_degrees() {
+        assert!((fov_degrees(50.0) - 26.99).abs() < 0.01 && (focal_length_mm(90.0) - 12.0).abs() < 1e-4);
+    }
+
+    #[test]
     fn zooming_in_goes_on_past_the_pivot() {
-        let end = (0..500).fold(camera(), |camera, _| moved(camera, Move::Zoom(1.2), &STAGE));
+        let end = (0..500).fold(camera(), |camera, _| moved(camera, Move::Zoom(1.2)));
         assert!((end.eye - camera().target).dot(axes(&camera()).2) > 1.0);
     }
 
@@ -170,11 +250,11 @@ mod tests {
             orthographic: bool,
         ) {
             let start = with_orthographic(camera(), orthographic);
-            let camera = moves.into_iter().fold(start, |camera, movement| moved(camera, movement, &STAGE));
+            let camera = moves.into_iter().fold(start, |camera, movement| moved(camera, movement));
             prop_assert_eq!(camera.check(), Ok(()));
 
             let drag = DVec2::new(0.3, -0.2);
-            let pivot = on_screen(&moved(camera, Move::Pan(drag), &STAGE), camera.target);
+            let pivot = on_screen(&moved(camera, Move::Pan(drag, None)), camera.target);
             prop_assert!(pivot.abs_diff_eq(drag, 1e-4), "{}", pivot);
         }
     }

@@ -4,8 +4,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use candela_render::{Fault, IMAGE_EXTENSIONS};
+use candela_render::{Fault, IMAGE_EXTENSIONS, PROJECT_EXTENSION, Slot, Turn};
 use candela_scene::{ENVIRONMENT_EXTENSIONS, SCENE_EXTENSIONS};
+
+use crate::action::Departure;
 
 /// A dialog that is gone sooner than this was never seen, so nobody cancelled it.
 const SHORTEST_LOOK: Duration = Duration::from_millis(700);
@@ -15,8 +17,23 @@ pub enum Purpose {
     OpenScene,
     OpenEnvironment,
     TextureFolder,
+    Relink,
+    Texture {
+        material: String,
+        slot: Slot,
+    },
+    SaveProject {
+        then: Option<Departure>,
+    },
     SaveImage,
-    SaveReport { fault: Arc<Fault>, with_scene: bool },
+    /// With a count, a turntable.
+    Export {
+        frames: Option<u32>,
+    },
+    SaveReport {
+        fault: Arc<Fault>,
+        with_scene: bool,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -45,7 +62,12 @@ impl Purpose {
 
     pub fn title(&self) -> &'static str {
         match self {
-            Self::OpenScene => "Open a scene",
+            Self::OpenScene => "Open a model or a project",
+            Self::Relink => "Find the model",
+            Self::Texture { .. } => "Choose a texture",
+            Self::SaveProject { .. } => "Save the project",
+            Self::Export { frames: None } => "Export the picture",
+            Self::Export { .. } => "Export a turntable, as numbered frames",
             Self::OpenEnvironment => "Open an environment map",
             Self::TextureFolder => "Find the missing textures",
             Self::SaveImage => "Save the image",
@@ -54,13 +76,28 @@ impl Purpose {
     }
 
     /// None, for a folder.
-    pub fn extensions(&self) -> &'static [&'static str] {
+    pub fn extensions(&self) -> Vec<&'static str> {
         match self {
-            Self::OpenScene => SCENE_EXTENSIONS,
-            Self::OpenEnvironment => ENVIRONMENT_EXTENSIONS,
-            Self::TextureFolder => &[],
-            Self::SaveImage => IMAGE_EXTENSIONS,
-            Self::SaveReport { .. } => &["zip"],
+            Self::OpenScene => [SCENE_EXTENSIONS, &[PROJECT_EXTENSION]].concat(),
+            Self::Relink => SCENE_EXTENSIONS.into(),
+            Self::OpenEnvironment | Self::Texture { .. } => ENVIRONMENT_EXTENSIONS.into(),
+            Self::TextureFolder => Vec::new(),
+            Self::SaveProject { .. } => vec![PROJECT_EXTENSION],
+            Self::SaveImage | Self::Export { .. } => IMAGE_EXTENSIONS.into(),
+            Self::SaveReport { .. } => vec!["zip"],
+        }
+    }
+
+    /// A file to be written gets the usual extension if it was given none.
+    pub fn with_extension(&self, path: PathBuf) -> PathBuf {
+        let lacks_one = self.writes() && path.extension().is_none() && !path.is_dir();
+        if lacks_one { path.with_extension(self.extensions()[0]) } else { path }
+    }
+
+    pub fn would_replace(&self, path: &Path) -> bool {
+        match self {
+            Self::Export { frames: Some(frames) } => Turn { frame: 0, frames: *frames }.path(path).is_file(),
+            _ => self.writes() && path.is_file(),
         }
     }
 
@@ -70,17 +107,23 @@ impl Purpose {
 
     fn new_file_suffix(&self) -> Option<&'static str> {
         match self {
-            Self::SaveImage => Some("-render.png"),
+            Self::SaveProject { .. } => Some(".candela"),
+            Self::SaveImage | Self::Export { frames: None } => Some("-render.png"),
+            Self::Export { .. } => Some("-turntable.png"),
             Self::SaveReport { .. } => Some("-report.zip"),
-            Self::OpenScene | Self::OpenEnvironment | Self::TextureFolder => None,
+            Self::OpenScene
+            | Self::OpenEnvironment
+            | Self::TextureFolder
+            | Self::Relink
+            | Self::Texture { .. } => None,
         }
     }
 }
 
 impl PathPrompt {
     /// Starts in the open scene's folder, with a name for a file that is to be written.
-    pub fn new(purpose: Purpose, scene: Option<&Path>) -> Self {
-        let scene = std::path::absolute(scene.unwrap_or(Path::new("candela"))).unwrap_or_default();
+    pub fn new(purpose: Purpose, scene: &Path) -> Self {
+        let scene = std::path::absolute(scene).unwrap_or_default();
         let stem = scene.file_stem().unwrap_or_default().to_string_lossy();
         let name = purpose.new_file_suffix().map(|suffix| format!("{stem}{suffix}")).unwrap_or_default();
         let text = scene.parent().unwrap_or(&scene).join(name).to_string_lossy().into_owned();
@@ -93,7 +136,7 @@ impl PathPrompt {
         let unquoted = ['"', '\''].iter().find_map(|&quote| text.strip_prefix(quote)?.strip_suffix(quote));
         let path = Path::new(unquoted.unwrap_or(text));
         let in_home = path.strip_prefix("~").ok().and_then(|rest| Some(std::env::home_dir()?.join(rest)));
-        in_home.unwrap_or_else(|| path.to_owned())
+        self.purpose.with_extension(in_home.unwrap_or_else(|| path.to_owned()))
     }
 
     /// Blocks until the dialog closes.
@@ -109,10 +152,10 @@ impl PathPrompt {
         }
         let chosen = match self.purpose {
             Purpose::TextureFolder => dialog.pick_folder(),
-            Purpose::OpenScene | Purpose::OpenEnvironment => dialog.pick_file(),
-            Purpose::SaveImage | Purpose::SaveReport { .. } => {
+            _ if self.purpose.writes() => {
                 dialog.set_file_name(path.file_name().unwrap_or_default().to_string_lossy()).save_file()
             }
+            _ => dialog.pick_file(),
         };
         match chosen {
             Some(path) => DialogAnswer::Chosen(path),
@@ -140,7 +183,7 @@ mod tests {
 
     #[test]
     fn a_new_file_is_named_after_the_scene() {
-        let text = |purpose| PathPrompt::new(purpose, Some(Path::new("/models/mill.v2.obj"))).text;
+        let text = |purpose| PathPrompt::new(purpose, Path::new("/models/mill.v2.obj")).text;
         assert_eq!(text(Purpose::SaveImage), "/models/mill.v2-render.png");
         assert_eq!(text(Purpose::OpenScene), "/models/");
     }

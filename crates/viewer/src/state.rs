@@ -1,12 +1,20 @@
 //! What the window knows, with no handle to anything: panels draw from it, and tests make it up.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use candela_device::{DeviceInfo, ModeStatus, OutputMode, PixelTrace, RenderSettings};
+use candela_device::{DeviceInfo, ModeStatus, OutputMode, Picked, PixelTrace, RenderSettings};
 use candela_render::doctor::Check;
-use candela_render::{Activity, CameraRequest, Fault, Frame, SceneRequest, SceneSummary, Status};
+use candela_render::{
+    Activity, CameraRequest, ExportProgress, Fault, Frame, Job, Project, SceneRequest, SceneSummary, Status,
+};
+use candela_scene::Camera;
+use glam::DVec3;
 
-use crate::controls::Controls;
+use crate::controls::{Click, Controls, Selection};
+use crate::files::preferences::Preferences;
+use crate::history::{History, Work};
+use crate::navigation::{Move, Stage, depth_of, moved};
 
 /// Validation can raise exceptions in every launch, for hours.
 const MOST_FAULTS_KEPT: usize = 200;
@@ -17,6 +25,21 @@ pub struct State {
     /// What is being rendered, and the generation that its frames carry.
     pub settings: Option<RenderSettings>,
     pub generation: u64,
+    /// Counts the edits that were sent for this scene.
+    pub revision: u64,
+    pub project: Option<PathBuf>,
+    /// The work and the camera as they were last opened or saved. None if that is nowhere on disk.
+    pub saved: Option<(Work, Option<Camera>)>,
+    pub history: History,
+    pub preferences: Preferences,
+    /// The name of work that a crash left behind.
+    pub recoverable: Option<String>,
+    /// The error is about that.
+    pub model_has_moved: bool,
+    pub export: Option<ExportProgress>,
+    pub has_oidn: bool,
+    /// The point under the cursor when the drag began.
+    pub pivot: Option<DVec3>,
     pub status: Status,
     /// The latest that opened, which stays known while a worker restarts.
     pub device: Option<DeviceInfo>,
@@ -64,6 +87,16 @@ impl State {
             scene: None,
             settings: None,
             generation: 0,
+            revision: 0,
+            project: None,
+            saved: None,
+            history: History::default(),
+            preferences: Preferences::default(),
+            recoverable: None,
+            model_has_moved: false,
+            export: None,
+            has_oidn: false,
+            pivot: None,
             status: Status::default(),
             device: None,
             shown: None,
@@ -79,26 +112,130 @@ impl State {
         }
     }
 
+    pub fn title_of(job: &Job, project: Option<&Path>) -> String {
+        let file = project.or(job.scene.path.as_deref()).and_then(Path::file_name);
+        file.map_or(job.scene.sample.title().into(), |name| name.to_string_lossy().into_owned())
+    }
+
+    /// The model's, even in a project.
     pub fn scene_name(&self) -> Option<String> {
-        let file = self.scene.as_ref()?.path.as_deref().and_then(|path| path.file_name());
-        Some(file.map_or("Built-in scene".into(), |name| name.to_string_lossy().into_owned()))
+        self.scene.as_ref().map(|_| Self::title_of(&self.controls.job, None))
+    }
+
+    pub fn window_title(&self) -> String {
+        let mark = if self.has_unsaved_work() { "*" } else { "" };
+        format!("{mark}{} - Candela", Self::title_of(&self.controls.job, self.project.as_deref()))
+    }
+
+    pub fn file_to_name_others_after(&self) -> PathBuf {
+        let scene = &self.controls.job.scene;
+        let of_sample = || scene.sample.title().to_lowercase().replace(' ', "-").into();
+        self.project.clone().or(scene.path.clone()).unwrap_or_else(of_sample)
+    }
+
+    /// The picture on screen is from before the last move or edit.
+    pub fn awaits_frame(&self) -> bool {
+        self.shown.is_none_or(|Shown { frame, .. }| {
+            (frame.generation, frame.revision) != (self.generation, self.revision)
+        })
+    }
+
+    pub fn camera(&self, controls: &Controls) -> Option<Camera> {
+        controls.camera.or(self.settings.as_ref().map(|settings| settings.camera))
+    }
+
+    pub fn moved_camera(&self, controls: &Controls, movement: Move) -> Option<Camera> {
+        let (scene, settings) = (self.scene.as_ref()?, self.settings.as_ref()?);
+        let aspect = settings.size[0] as f32 / settings.size[1] as f32;
+        let stage = Stage { extent: &scene.extent, up: settings.environment.up, aspect };
+        Some(moved(self.camera(controls)?, movement, &stage))
+    }
+
+    /// With no click, the point is where the orbit turns.
+    pub fn use_pick(&mut self, click: Option<Click>, picked: Option<Picked>) {
+        let (camera, controls) = (self.camera(&self.controls), &mut self.controls);
+        match (click, picked) {
+            (None, _) => return self.pivot = picked.map(|picked| picked.position),
+            (Some(Click::Select), _) => {
+                controls.select_object(picked.map(|picked| picked.object));
+                controls.selection.material =
+                    picked.map_or(controls.selection.material, |picked| picked.material);
+            }
+            (Some(Click::Focus), Some(Picked { position, .. })) => {
+                let focused =
+                    |camera| Camera { focus_distance: Some(depth_of(&camera, position) as f32), ..camera };
+                controls.camera = camera.map(focused);
+            }
+            (Some(Click::AimLamp), Some(Picked { position, .. })) => {
+                let lamp =
+                    controls.selection.lamp.and_then(|lamp| controls.job.scene.edits.lamps.get_mut(lamp));
+                lamp.into_iter().for_each(|lamp| lamp.target = position);
+            }
+            _ => return,
+        }
+        controls.click = Click::Select;
+    }
+
+    /// Looking around is work only where there is a project to keep the view.
+    pub fn has_unsaved_work(&self) -> bool {
+        let is_saved = |(work, camera): &(Work, Option<Camera>)| {
+            work.is_in(&self.controls) && (self.project.is_none() || *camera == self.controls.camera)
+        };
+        self.scene.is_some() && !self.saved.as_ref().is_some_and(is_saved)
+    }
+
+    pub fn mark_saved(&mut self, project: Option<PathBuf>) {
+        (self.project, self.saved) = (project, Some((Work::of(&self.controls), self.controls.camera)));
+    }
+
+    pub fn to_project(&self) -> Project {
+        let base = self.camera(&self.controls).or(self.controls.job.camera.base);
+        Project {
+            job: Job {
+                camera: CameraRequest { base, ..CameraRequest::default() },
+                ..self.controls.job.clone()
+            },
+            bookmarks: self.controls.bookmarks.clone(),
+            window_size: self.image_size(),
+            stands_for: None,
+        }
     }
 
     pub fn selected_fault(&self) -> Option<&Arc<Fault>> {
         self.controls.layout.selected_fault.and_then(|index| self.faults.get(index)).or(self.faults.last())
     }
 
-    /// Opening the same file again keeps the camera.
-    pub fn open_scene(&mut self, scene: Arc<SceneSummary>, request: SceneRequest) {
-        if self.scene.is_some() && self.controls.job.scene.path != request.path {
-            self.controls.job.camera = CameraRequest::default();
-            self.controls.camera = None;
+    pub fn open_project(&mut self, scene: Arc<SceneSummary>, project: Project, path: Option<PathBuf>) {
+        let controls = &mut self.controls;
+        (controls.job, controls.bookmarks, controls.camera) = (project.job, project.bookmarks, None);
+        (controls.selection, controls.click, controls.flying) = (Selection::default(), Click::Select, false);
+        self.history = History::starting_at(controls);
+        self.mark_saved(path);
+        self.use_scene(scene);
+    }
+
+    /// The camera, the edits and the selection stay.
+    pub fn reopen(&mut self, scene: Arc<SceneSummary>, request: SceneRequest) {
+        let (camera, controls) = (self.camera(&self.controls), &mut self.controls);
+        if let Some(before) = &self.scene {
+            let (old, new, selection) = (&before.catalog, &scene.catalog, &mut controls.selection);
+            let name = selection.object.and_then(|object| Some(&old.objects.get(object as usize)?.name));
+            selection.object = new.objects.iter().position(|it| Some(&it.name) == name).map(|it| it as u32);
+            let name = old.materials.get(selection.material as usize).map(|material| &material.name);
+            selection.material =
+                new.materials.iter().position(|it| Some(&it.name) == name).unwrap_or(0) as u32;
+            // A first view that frames the model would follow its new shape.
+            if controls.job.camera.base.is_none() && before.first_extent.outline != scene.first_extent.outline
+            {
+                controls.camera = camera;
+            }
         }
-        self.controls.job.scene = request;
-        self.controls.paused = false;
-        self.scene = Some(scene);
-        self.settings = None;
-        self.error = None;
+        controls.job.scene = SceneRequest { edits: std::mem::take(&mut controls.job.scene.edits), ..request };
+        self.use_scene(scene);
+    }
+
+    fn use_scene(&mut self, scene: Arc<SceneSummary>) {
+        (self.scene, self.settings, self.revision, self.controls.paused) = (Some(scene), None, 0, false);
     }
 
     pub fn add_fault(&mut self, fault: Arc<Fault>) {
@@ -122,11 +259,9 @@ impl State {
 
 #[cfg(test)]
 pub mod tests {
-    use std::path::PathBuf;
-
     use candela_device::{DeviceError, FaultKind, KernelLaunch};
-    use candela_scene::{Camera, UpAxis};
-    use glam::DVec3;
+    use candela_render::{Catalog, Extent, Object};
+    use candela_scene::{Material, UpAxis};
 
     use super::*;
     use crate::ViewerOptions;
@@ -137,30 +272,38 @@ pub mod tests {
         Camera::framing(BOUNDS, UpAxis::Y, 1.5)
     }
 
-    pub fn open(state: &mut State, file: &str, change: impl FnOnce(&mut SceneSummary)) {
-        let path = Some(PathBuf::from(file));
-        let mut scene = SceneSummary {
-            outline: Vec::new(),
-            path: path.clone(),
-            bounds: BOUNDS,
-            cameras: Vec::new(),
-            triangles: 1_234_567,
-            lights_itself: false,
-            survey: None,
-            warnings: Vec::new(),
-            missing_textures: Vec::new(),
-            files: Vec::new(),
-            load_seconds: 0.1,
+    fn summary(file: &str, objects: &[&str]) -> SceneSummary {
+        let object = |(material, name): (u32, &&str)| Object {
+            name: name.to_string(),
+            centre: DVec3::ZERO,
+            half_size: DVec3::ONE,
+            materials: vec![material % 2],
         };
+        let materials = ["stone", "wood"].map(|name| Material { name: name.into(), ..Material::default() });
+        let objects = (0..).zip(objects).map(object).collect();
+        let extent = Arc::new(Extent { bounds: BOUNDS, outline: vec![BOUNDS.0, BOUNDS.1] });
+        SceneSummary {
+            path: Some(file.into()),
+            first_extent: extent.clone(),
+            extent,
+            catalog: Arc::new(Catalog { objects, materials: materials.into(), image_names: Vec::new() }),
+            triangles: 1_234_567,
+            ..SceneSummary::default()
+        }
+    }
+
+    pub fn open(state: &mut State, file: &str, change: impl FnOnce(&mut SceneSummary)) {
+        let (mut scene, mut project) = (summary(file, &["tower", "sails", "door"]), Project::default());
         change(&mut scene);
-        state.open_scene(Arc::new(scene), SceneRequest { path, ..SceneRequest::default() });
+        project.job.scene.path = scene.path.clone();
+        state.open_project(Arc::new(scene), project, None);
         state.settings = Some(RenderSettings::new([300, 200], camera()));
     }
 
     pub fn rendering() -> State {
         let mut state = State::new(Controls::new(&ViewerOptions::default()));
         open(&mut state, "/models/mill.obj", |_| ());
-        let frame = Frame { target: 1, slot: 0, size: [300, 200], generation: 0, samples: 8 };
+        let frame = Frame { target: 1, slot: 0, size: [300, 200], generation: 0, revision: 0, samples: 8 };
         state.shown = Some(Shown { frame, mode: OutputMode::Device });
         state
     }
@@ -175,13 +318,29 @@ pub mod tests {
     }
 
     #[test]
-    fn only_another_file_resets_the_camera() {
+    fn a_reload_keeps_the_camera_the_edits_and_the_selection() {
+        let mut state = rendering();
+        let request = state.controls.job.scene.clone();
+        (state.controls.camera, state.controls.selection.object) = (Some(camera()), Some(2));
+        state.controls.job.scene.edits.isolated = Some("door".into());
+        state.reopen(Arc::new(summary("/models/mill.obj", &["door", "tower"])), request);
+        assert_eq!((state.controls.camera, state.controls.selection.object), (Some(camera()), Some(0)));
+        assert_eq!(state.controls.job.scene.edits.isolated.as_deref(), Some("door"));
+        open(&mut state, "/models/house.obj", |_| ());
+        assert_eq!((state.controls.camera, &state.controls.job.scene.edits.isolated), (None, &None));
+    }
+
+    #[test]
+    fn looking_around_is_unsaved_work_only_in_a_project() {
         let mut state = rendering();
         state.controls.camera = Some(camera());
-        open(&mut state, "/models/mill.obj", |_| ());
-        assert_eq!(state.controls.camera, Some(camera()));
-        open(&mut state, "/models/house.obj", |_| ());
-        assert_eq!(state.controls.camera, None);
+        assert!(!state.has_unsaved_work());
+        state.controls.job.transparent = true;
+        assert!(state.has_unsaved_work());
+        state.mark_saved(Some("/models/mill.candela".into()));
+        assert_eq!(state.window_title(), "mill.candela - Candela");
+        state.controls.camera = None;
+        assert!(state.has_unsaved_work());
     }
 
     #[test]

@@ -36,5 +36,6 @@ fn test() -> Result<()> {
     let cargo = env::var("CARGO").unwrap_or("cargo".into());
     let mut command = Command::new(cargo);
     command.args(["test", "--workspace", "--no-fail-fast"]).args(env::args().skip(2));
+    command.envs(tools::oidn()?.map(|folder| ("CANDELA_OIDN", folder)));
     tools::run(command.env("CANDELA_NVRTC", tools::pinned_nvrtc()?))
 }

@@ -8,6 +8,8 @@ use anyhow::{Context, Result, ensure};
 /// It writes PTX 8.0, which drivers from 525 on compile.
 const NVRTC_WHEEL: &str = "nvidia-cuda-nvrtc-cu12==12.0.140";
 
+const OIDN_PACKAGE: &str = "openimagedenoise=2.5.1";
+
 const WINDOW_TEST_PACKAGES: &str = "xvfb xdotool x11-apps libgl1 libegl1 libglx-mesa0 libgl1-mesa-dri \
                                     libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1";
 
@@ -34,6 +36,20 @@ pub fn pinned_nvrtc() -> Result<PathBuf> {
         run(Command::new("python3").args(pip).arg(&site))?;
     }
     Ok(libraries)
+}
+
+/// The folder that holds Intel Open Image Denoise. None on a machine with no micromamba to install it.
+pub fn oidn() -> Result<Option<PathBuf>> {
+    let prefix = std::path::absolute("target/oidn")?;
+    if !prefix.join("lib/libOpenImageDenoise.so.2").exists() {
+        if !succeeds("micromamba", &["--version"]) {
+            eprintln!("There is no micromamba to install Intel Open Image Denoise, so its test is ignored.");
+            return Ok(None);
+        }
+        let create = ["create", "--quiet", "--yes", "--channel", "conda-forge", OIDN_PACKAGE, "--prefix"];
+        run(Command::new("micromamba").args(create).arg(&prefix))?;
+    }
+    Ok(Some(prefix.join("lib")))
 }
 
 pub fn install_window_test_packages() -> Result<()> {

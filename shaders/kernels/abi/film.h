@@ -2,9 +2,9 @@
 #pragma once
 #include "base/buffer.cuh"
 
-constexpr static const u32 CURVE_NEUTRAL = 0;
+constexpr static const u32 GUIDE_SAMPLES = 64;
 
-constexpr static const u32 CURVE_SRGB = 1;
+constexpr static const float GUIDE_STEPS = 1022.0;
 
 struct alignas(16) FilmPixel {
     Vec3 sum;
@@ -16,9 +16,26 @@ struct alignas(8) NoisePixel {
     u32 retired;
 };
 
+struct alignas(16) GuidePixel {
+    Vec3 emitted;
+    u16 albedo[3];
+    u16 normal[3];
+    float depth;
+    u32 object;
+};
+
+struct MattePixel {
+    Vec3 background;
+    u32 misses;
+    float light;
+    float blocked;
+};
+
 struct Film {
     Buffer<FilmPixel> radiance;
     Buffer<NoisePixel> noise;
+    Buffer<GuidePixel> guides;
+    Buffer<MattePixel> matte;
     u32 x;
     u32 y;
     u32 width;
@@ -28,20 +45,14 @@ struct Film {
 struct RetireParams {
     Film film;
     Buffer<u32> active_pixels;
+    u32 region[4];
     float threshold;
     u32 padding;
 };
 
-struct ToneMapParams {
-    Buffer<FilmPixel> radiance;
-    Buffer<u8> bad_pixels;
-    Buffer<u32> frame;
-    float gain;
-    u32 curve;
-};
-
 static_assert(sizeof(FilmPixel) == 16 && alignof(FilmPixel) == 16);
 static_assert(sizeof(NoisePixel) == 8 && alignof(NoisePixel) == 8);
-static_assert(sizeof(Film) == 48 && alignof(Film) == 8);
-static_assert(sizeof(RetireParams) == 72 && alignof(RetireParams) == 8);
-static_assert(sizeof(ToneMapParams) == 56 && alignof(ToneMapParams) == 8);
+static_assert(sizeof(GuidePixel) == 32 && alignof(GuidePixel) == 16);
+static_assert(sizeof(MattePixel) == 24 && alignof(MattePixel) == 4);
+static_assert(sizeof(Film) == 80 && alignof(Film) == 8);
+static_assert(sizeof(RetireParams) == 120 && alignof(RetireParams) == 8);

@@ -3,8 +3,6 @@
 #include "base/buffer.cuh"
 #include "abi/bvh.h"
 
-constexpr static const u32 LAMP_MATERIAL = 2147483647;
-
 struct alignas(16) Vertex {
     u32 normal;
     u32 tangent;

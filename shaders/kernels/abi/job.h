@@ -93,4 +93,4 @@ static_assert(sizeof(Camera) == 72 && alignof(Camera) == 4);
 static_assert(sizeof(Batch) == 16 && alignof(Batch) == 4);
 static_assert(sizeof(SobolEntry) == 16 && alignof(SobolEntry) == 16);
 static_assert(sizeof(BounceRecord) == 112 && alignof(BounceRecord) == 4);
-static_assert(sizeof(Job) == 648 && alignof(Job) == 8);
+static_assert(sizeof(Job) == 696 && alignof(Job) == 8);

@@ -8,6 +8,8 @@ constexpr static const u32 EMITTER_TWO_SIDED = 1;
 
 constexpr static const u32 EMITTER_POINT = 2;
 
+constexpr static const u32 LAMP_MATERIAL = 2147483647;
+
 constexpr static const u32 DISTRIBUTION_TOTAL = 16777216;
 
 struct alignas(16) Emitter {
@@ -59,6 +61,7 @@ struct Lights {
     Buffer<Emitter> emitters;
     Buffer<LightNode> tree;
     Buffer<Sun> suns;
+    Buffer<u32> lamps;
     Environment environment;
     float tree_chance;
     float environment_chance;
@@ -71,4 +74,4 @@ static_assert(sizeof(LightNode) == 48 && alignof(LightNode) == 16);
 static_assert(sizeof(Sun) == 32 && alignof(Sun) == 16);
 static_assert(sizeof(DistributionEntry) == 8 && alignof(DistributionEntry) == 8);
 static_assert(sizeof(Environment) == 80 && alignof(Environment) == 8);
-static_assert(sizeof(Lights) == 144 && alignof(Lights) == 8);
+static_assert(sizeof(Lights) == 160 && alignof(Lights) == 8);

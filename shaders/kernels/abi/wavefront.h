@@ -44,5 +44,5 @@ struct PixelLoopParams {
 static_assert(sizeof(PathQueue) == 48 && alignof(PathQueue) == 8);
 static_assert(sizeof(ShadowQueue) == 48 && alignof(ShadowQueue) == 8);
 static_assert(sizeof(QueueCounters) == 16 && alignof(QueueCounters) == 16);
-static_assert(sizeof(WavefrontParams) == 864 && alignof(WavefrontParams) == 8);
-static_assert(sizeof(PixelLoopParams) == 664 && alignof(PixelLoopParams) == 8);
+static_assert(sizeof(WavefrontParams) == 912 && alignof(WavefrontParams) == 8);
+static_assert(sizeof(PixelLoopParams) == 712 && alignof(PixelLoopParams) == 8);

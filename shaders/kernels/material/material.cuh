@@ -39,26 +39,33 @@ DEVICE Bsdf<Shading::Lambert> lambert_bsdf(const TexturedColor& base, const Surf
     return {point.shading_normal, base.color};
 }
 
-template <Shading S> DEVICE Bsdf<S> make_bsdf(const MaterialTable& table, u32 material, const SurfacePoint& point) {
+// Fills `layers` if the material has any.
+template <Shading S> DEVICE MaterialInputs inputs_at(const MaterialTable& table, u32 material, const SurfacePoint& point,
+                                                     const MaterialFinish& finish, MaterialLayers& layers) {
     const TexturedColor base = table.base_colors.load(material);
+    MaterialInputs inputs = {textured(table, base.color, base.texture, point.uv), point.shading_normal, finish.metallic,
+                             finish.roughness, finish.specular};
+    if (finish.flags & MATERIAL_USES_VERTEX_COLORS) inputs.base_color *= point.color;
+    if (finish.flags & MATERIAL_HAS_MAPS) read_maps(table, material, point, inputs);
+    if (S == Shading::Full && finish.flags & MATERIAL_HAS_LAYERS) {
+        layers = table.layers.load(material);
+        read_layers(table, layers, point, inputs);
+    }
+    // Floating-point images and vertex colours can hold anything.
+    inputs.base_color = clamp_color(inputs.base_color);
+    inputs.metallic = clamp_to_unit(inputs.metallic);
+    inputs.roughness = clamp_to_unit(inputs.roughness);
+    inputs.specular = clamp_to_unit(inputs.specular);
+    return inputs;
+}
+
+template <Shading S> DEVICE Bsdf<S> make_bsdf(const MaterialTable& table, u32 material, const SurfacePoint& point) {
     if constexpr (S == Shading::Lambert) {
-        return lambert_bsdf(base, point);
+        return lambert_bsdf(table.base_colors.load(material), point);
     } else {
         const MaterialFinish finish = table.finishes.load(material);
-        MaterialInputs inputs = {textured(table, base.color, base.texture, point.uv), point.shading_normal,
-                                 finish.metallic, finish.roughness, finish.specular};
-        if (finish.flags & MATERIAL_USES_VERTEX_COLORS) inputs.base_color *= point.color;
-        if (finish.flags & MATERIAL_HAS_MAPS) read_maps(table, material, point, inputs);
         MaterialLayers layers = {};
-        if (S == Shading::Full && finish.flags & MATERIAL_HAS_LAYERS) {
-            layers = table.layers.load(material);
-            read_layers(table, layers, point, inputs);
-        }
-        // Floating-point images and vertex colours can hold anything.
-        inputs.base_color = clamp_color(inputs.base_color);
-        inputs.metallic = clamp_to_unit(inputs.metallic);
-        inputs.roughness = clamp_to_unit(inputs.roughness);
-        inputs.specular = clamp_to_unit(inputs.specular);
+        const MaterialInputs inputs = inputs_at<S>(table, material, point, finish, layers);
         return stack_lobes<S>(table, finish, layers, inputs, point);
     }
 }

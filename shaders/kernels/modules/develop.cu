@@ -1,33 +1,58 @@
-// Kernels that read the film: tone mapping, and the test of which pixels are clean.
+// Kernels that read the film: making a picture of it, and the test of which pixels are clean.
 #include "base/kernel.cuh"
 #include "film.cuh"
+#include "picture/layers.cuh"
+#include "picture/tone_curves.cuh"
 
-// Khronos PBR Neutral, from its specification.
-DEVICE Vec3 neutral_curve(Vec3 color) {
-    constexpr float FRESNEL = 0.04f, START = 0.8f - FRESNEL, DESATURATION = 0.15f;
-    const float least = smallest(color);
-    color = color - splat(least < 2.0f * FRESNEL ? least - least * least / (4.0f * FRESNEL) : FRESNEL);
-    const float peak = largest(color);
-    if (peak <= START) return color;
-    const float new_peak = 1.0f - square(1.0f - START) / (peak + 1.0f - 2.0f * START);
-    return mix(splat(new_peak), color * (new_peak / peak), 1.0f / (DESATURATION * (peak - new_peak) + 1.0f));
+// Radiance and premultiplied alpha.
+DEVICE Vec4 composited(const DevelopParams& params, u32 pixel) {
+    const Film& film = params.film;
+    const bool is_clean = params.clean_subject.len > 0;
+    const Vec3 subject = is_clean ? xyz(params.clean_subject.load(pixel)) : subject_at(film, pixel);
+    if (film.matte.len == 0 || params.form == FORM_SUBJECT) return with_w(subject, 1.0f);
+    const MattePixel matte = film.matte[pixel];
+    const float shadow = clamp_to_unit(params.clean_shadow.len > 0 ? params.clean_shadow[pixel].x : shadow_of(matte));
+    const float count = sample_count(film, pixel);
+    if (params.is_transparent) return with_w(subject, 1.0f - (1.0f - shadow) * float(matte.misses) / count);
+    return with_w(multiply_add(matte.background, (1.0f - shadow) / count, subject), 1.0f);
 }
 
-DEVICE u32 srgb_byte(float linear) {
-    linear = clamp_to_unit(linear);
-    const float encoded = linear <= 0.0031308f ? 12.92f * linear : 1.055f * powf(linear, 1.0f / 2.4f) - 0.055f;
-    return u32(encoded * 255.0f + 0.5f);
+DEVICE bool is_on_outline(const Film& film, u32 pixel, u32 object) {
+    constexpr u32 WIDTH = 2;
+    if (object == 0 || film.guides.len == 0 || film.guides[pixel].object != object) return false;
+    const u32 x = pixel % film.width, y = pixel / film.width;
+    const auto is_other = [&](bool is_inside, u32 at) { return is_inside && film.guides[at].object != object; };
+    return is_other(x >= WIDTH, pixel - WIDTH) || is_other(x + WIDTH < film.width, pixel + WIDTH) ||
+           is_other(y >= WIDTH, pixel - WIDTH * film.width) ||
+           is_other(y + WIDTH < film.height, pixel + WIDTH * film.width);
 }
 
-KERNEL(tone_map, ToneMapParams) {
-    constexpr u32 MAGENTA = 0xffff00ff;
+DEVICE Vec3 for_screen(const DevelopParams& params, u32 pixel, Vec4 color) {
+    constexpr Vec3 MAGENTA = {1.0f, 0.0f, 1.0f}, ORANGE = {1.0f, 0.67f, 0.25f};
+    const Film& film = params.film;
+    if (params.bad_pixels.len > 0 && params.bad_pixels[pixel]) return MAGENTA;
+    if (is_on_outline(film, pixel, params.outlined_object)) return ORANGE;
+    if (!params.is_transparent) return xyz(color);
+    const float square_grey = (pixel % film.width / 12 + pixel / film.width / 12) % 2 ? 0.72f : 0.8f;
+    return mix(splat(square_grey), xyz(color), color.w);
+}
+
+KERNEL(develop, DevelopParams) {
     blame(thread_index, 0);
-    const FilmPixel pixel = params.radiance.load(thread_index);
-    Vec3 color = minimum(pixel.sum * (params.gain / float(maximum(pixel.samples, 1u))), splat(1e30f));
-    if (params.curve == CURVE_NEUTRAL) color = neutral_curve(color);
-    const bool is_bad = params.bad_pixels.len > 0 && params.bad_pixels[thread_index];
-    params.frame[thread_index] =
-        is_bad ? MAGENTA : srgb_byte(color.x) | srgb_byte(color.y) << 8 | srgb_byte(color.z) << 16 | 0xffu << 24;
+    Vec4 color = composited(params, thread_index);
+    color.w = clamp_to_unit(color.w);
+    if (params.form == FORM_SCREEN || params.form == FORM_ENCODED) {
+        const Vec3 straight = color.w < 1.0f ? xyz(color) / maximum(color.w, 1e-6f) : xyz(color);
+        const Frame balance = {params.balance[0], params.balance[1], params.balance[2]};
+        color = with_w(for_display(balance.to_local(minimum(straight, splat(1e18f))), params.curve), color.w);
+    }
+    if (params.form == FORM_SCREEN) color = with_w(for_screen(params, thread_index, color), 1.0f);
+    if (params.floats.len > 0) {
+        params.floats[thread_index] = color;
+        return;
+    }
+    const auto byte = [](float value) { return u32(value * 255.0f + 0.5f); };
+    params.bytes[thread_index] = byte(color.x) | byte(color.y) << 8 | byte(color.z) << 16 | byte(color.w) << 24;
 }
 
 // The variance of a pixel's mean, relative to its square. Below a tenth, a pixel counts as that bright.
@@ -45,13 +70,15 @@ KERNEL(retire_clean_pixels, RetireParams) {
     blame(thread_index, 0);
     if (is_retired(film, thread_index)) return;
     const u32 x = thread_index % film.width, y = thread_index / film.width;
-    bool is_clean = true;
+    bool is_clean = params.threshold > 0.0f;
     for (u32 row = maximum(y, 1u) - 1; row < minimum(y + 2, film.height); row++) {
         for (u32 column = maximum(x, 1u) - 1; column < minimum(x + 2, film.width); column++) {
             is_clean &= relative_variance(film, row * film.width + column) < square(params.threshold);
         }
     }
-    if (is_clean) {
+    const auto& [left, top, right, bottom] = params.region;
+    const bool is_in_region = x >= left && y >= top && x < right && y < bottom;
+    if (is_clean || !is_in_region) {
         film.noise[thread_index].retired = 1;
     } else {
         atomic_add(params.active_pixels[0], 1);

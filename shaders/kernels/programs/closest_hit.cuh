@@ -1,5 +1,6 @@
 // The closest-hit program: gathers emission, samples a light, and sends the path on.
 #pragma once
+#include "lights/lamps.cuh"
 #include "programs/inject.cuh"
 #include "programs/miss.cuh"
 #include "surface.cuh"
@@ -29,13 +30,8 @@ DEVICE Vec3 tamed(const Job& job, Vec3 radiance, u32 vertices) {
 template <Shading S> DEVICE Vec3 emission_at(const Job& job, const Path& path, const Surface& surface) {
     const Emitter emitter = job.lights.emitters.load(surface.light);
     if (!emits_towards(emitter, surface.point.is_front)) return {};
-    float light_pdf = 0.0f;
-    if (path.pdf > 0.0f) {
-        const Receiver receiver = {path.origin, path.normal ? unpack_direction(path.normal) : Vec3{}};
-        light_pdf = job.lights.tree_chance * chance_of_emitter(job.lights, receiver, surface.light) *
-                    TriangleView(emitter, path.origin).pdf(path.direction);
-    }
-    return radiance_of<S>(job, emitter, surface.point.uv) * weight_of_found_light(path.pdf, light_pdf);
+    return radiance_of<S>(job, emitter, surface.point.uv) *
+           weight_of_found_emitter(job.lights, path, emitter, surface.light);
 }
 
 // A hit that sends light on.
@@ -48,7 +44,7 @@ template <Shading S> struct Scatterer {
 };
 
 template <Shading S> DEVICE Vec3 throughput_at(const Job& job, const Path& path, const Surface& surface) {
-    if (S != Shading::Full || surface.material == LAMP_MATERIAL) return path.throughput;
+    if (S != Shading::Full) return path.throughput;
     return path.throughput * interior_transmittance<S>(job.materials, surface.material, surface.point);
 }
 
@@ -99,8 +95,8 @@ template <Shading S> DEVICE void closest_hit(const Job& job, const Path& path, H
         record->position = surface.footing.position;
     }
     const Vec3 throughput = throughput_at<S>(job, path, surface);
-    if (surface.light != NO_LIGHT) shaded.emitted = throughput * emission_at<S>(job, path, surface);
-    if (surface.material == LAMP_MATERIAL || bounce > job.bounces) return;
+    if (surface.light != NO_LIGHT) shaded.emitted += throughput * emission_at<S>(job, path, surface);
+    if (bounce > job.bounces) return;
 
     const Scatterer<S> at =
         scatterer_at(surface, throughput, make_bsdf<S>(job.materials, surface.material, surface.point));
@@ -129,8 +125,9 @@ DEVICE Shaded shade_path(const Job& job, const Path& path, Hit hit, u32 bounce, 
         record->light = NO_LIGHT;
     }
     Shaded shaded = {};
+    if (may_meet_lamps(job.lights, bounce)) shaded.emitted = path.throughput * found_in_lamps(job, path, hit);
     if (hit.leaf == NO_HIT) {
-        shaded.emitted = path.throughput * miss(job.lights, path, bounce);
+        shaded.emitted += path.throughput * miss(job.lights, path, bounce);
     } else {
         closest_hit<S>(job, path, hit, bounce, id, record, shaded);
     }

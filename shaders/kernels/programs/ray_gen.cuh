@@ -38,15 +38,20 @@ DEVICE PixelSample pixel_sample_of_slot(const Job& job, u32 slot) {
 // The first segment's set has the light sample of the first hit, which matters more than the place in the pixel.
 DEVICE Vec2 light_sample_of(const SampleSet& set, u32 segment) { return segment == 0 ? set.direction() : set.light(); }
 
+// Through a place in the image, in pixels from its centre. The direction is 1 long along the view axis.
+DEVICE Ray pinhole_ray(const Camera& camera, float x, float y) {
+    const Vec3 across = multiply_add(camera.right, x * camera.pixel_size, camera.down * (y * camera.pixel_size));
+    return {camera.is_orthographic ? camera.eye + across : camera.eye,
+            camera.is_orthographic ? camera.forward : camera.forward + across, NO_LIMIT};
+}
+
 DEVICE Path ray_gen(const Job& job, const PixelSample& pixel, const SampleSet& set) {
     const Camera& camera = job.camera;
     Vec2 offset = set.light();
     if (job.has_tent_filter) offset = {0.5f + sample_tent(offset.x), 0.5f + sample_tent(offset.y)};
-    const float right = (float(pixel.x) - camera.center_x + offset.x) * camera.pixel_size;
-    const float down = (float(pixel.y) - camera.center_y + offset.y) * camera.pixel_size;
-    const Vec3 across = multiply_add(camera.right, right, camera.down * down);
-    Vec3 origin = camera.is_orthographic ? camera.eye + across : camera.eye;
-    Vec3 direction = camera.is_orthographic ? camera.forward : camera.forward + across;
+    const Ray pinhole =
+        pinhole_ray(camera, float(pixel.x) - camera.center_x + offset.x, float(pixel.y) - camera.center_y + offset.y);
+    Vec3 origin = pinhole.origin, direction = pinhole.direction;
     if (camera.aperture_radius > 0.0f) {
         const Vec2 u = set.lens();
         float sine, cosine;

@@ -159,3 +159,13 @@ template <Tracing T, Wanted W> DEVICE Hit trace_ray(const Job& job, const Ray& r
     }
     return traversal.hit;
 }
+
+// How far along the ray a hit lies.
+DEVICE float distance_to(const Geometry& geometry, Ray ray, Hit hit) {
+    if (hit.leaf == NO_HIT) return NO_LIMIT;
+    if (geometry.mesh_from_world.len > 0) {
+        const Transform mesh_from_world = geometry.mesh_from_world.load(hit.instance);
+        ray = {transform_point(mesh_from_world, ray.origin), transform_direction(mesh_from_world, ray.direction)};
+    }
+    return TriangleTest(prepare_ray(ray.origin, ray.direction), geometry.triangles.load(hit.leaf)).distance();
+}

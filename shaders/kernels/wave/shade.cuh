@@ -147,13 +147,16 @@ template <Shading S> DEVICE_NOINLINE void shade(const Job& job, Wave& wave, u32 
     }
     Selection misses, all_hits, hits, emitters;
     for (u32 i = 0; i < count; i++) {
+        if (may_meet_lamps(job.lights, bounce) && heads_for_a_lamp(job.lights, wave.paths(bounce).entries[i].path)) {
+            emitters.add_if(true, i);
+            continue;
+        }
         misses.add_if(wave.hits[i].leaf == NO_HIT, i);
         all_hits.add_if(wave.hits[i].leaf != NO_HIT, i);
     }
     for (u32 i = 0; i < all_hits.count; i++) {
         const u32 index = all_hits.indices[i];
-        const Triangle& triangle = job.geometry.triangles[wave.hits[index].leaf];
-        const bool emits = (triangle.light != NO_LIGHT) | (triangle.material == LAMP_MATERIAL);
+        const bool emits = job.geometry.triangles[wave.hits[index].leaf].light != NO_LIGHT;
         emitters.add_if(emits, index);
         hits.add_if(!emits, index);
     }

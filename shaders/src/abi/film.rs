@@ -1,4 +1,4 @@
-//! The accumulated samples, and their way to the screen.
+//! The accumulated samples.
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
@@ -29,44 +29,65 @@ pub struct NoisePixel {
 }
 layout!(NoisePixel, 8, 8);
 
+/// Guides are sums over a pixel's first samples, up to this many.
+pub const GUIDE_SAMPLES: u32 = 64;
+/// What 1 counts as in a guide's sum.
+pub const GUIDE_STEPS: f32 = 1022.0;
+
+/// The albedo and the normal are those behind any mirrors and smooth glass.
+#[repr(C, align(16))]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub struct GuidePixel {
+    /// The light that the camera sees directly, unless it is in the matte.
+    pub emitted: Vec3,
+    pub albedo: [u16; 3],
+    /// Moved into 0 to 1.
+    pub normal: [u16; 3],
+    /// At the pixel's centre, along the view axis, in the file's units.
+    pub depth: f32,
+    /// At the pixel's centre: 1 for the scene's first instance, and 0 for none.
+    pub object: u32,
+}
+layout!(GuidePixel, 32, 16);
+
+/// Sums over the samples that see no surface.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub struct MattePixel {
+    pub background: Vec3,
+    pub misses: u32,
+    /// What would reach the ground with no scene on it, and the part of that which the scene blocks.
+    pub light: f32,
+    pub blocked: f32,
+}
+layout!(MattePixel, 24, 4);
+
 /// A tile of the image, by rows from the top.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 pub struct Film {
     pub radiance: Buffer<FilmPixel>,
-    /// Empty unless sampling is adaptive.
+    /// These are empty unless the settings need them.
     pub noise: Buffer<NoisePixel>,
+    pub guides: Buffer<GuidePixel>,
+    pub matte: Buffer<MattePixel>,
     pub x: u32,
     pub y: u32,
     pub width: u32,
     pub height: u32,
 }
-layout!(Film, 48, 8);
-holds_buffers!(Film { radiance, noise; x, y, width, height });
+layout!(Film, 80, 8);
+holds_buffers!(Film { radiance, noise, guides, matte; x, y, width, height });
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 pub struct RetireParams {
     pub film: Film,
     pub active_pixels: Buffer<u32>,
+    /// Left, top, right and bottom, in the film. The pixels outside retire whatever their noise.
+    pub region: [u32; 4],
     pub threshold: f32,
     pub padding: u32,
 }
-layout!(RetireParams, 72, 8);
-holds_buffers!(RetireParams { film, active_pixels; threshold, padding });
-
-pub const CURVE_NEUTRAL: u32 = 0;
-pub const CURVE_SRGB: u32 = 1;
-
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-pub struct ToneMapParams {
-    pub radiance: Buffer<FilmPixel>,
-    /// Empty unless validating.
-    pub bad_pixels: Buffer<u8>,
-    pub frame: Buffer<u32>,
-    pub gain: f32,
-    pub curve: u32,
-}
-layout!(ToneMapParams, 56, 8);
-holds_buffers!(ToneMapParams { radiance, bad_pixels, frame; gain, curve });
+layout!(RetireParams, 120, 8);
+holds_buffers!(RetireParams { film, active_pixels; region, threshold, padding });

@@ -6,9 +6,6 @@ use glam::{Vec2, Vec4};
 use super::buffer::Buffer;
 use super::bvh::{BvhNode, Triangle};
 
-/// The material of an area lamp's triangles, which emit and reflect nothing.
-pub const LAMP_MATERIAL: u32 = 0x7fff_ffff;
-
 #[repr(C, align(16))]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 pub struct Vertex {

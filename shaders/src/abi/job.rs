@@ -111,7 +111,7 @@ pub struct Job {
     /// A `Shading`, for the CPU. The GPU has a module for each.
     pub shading: u32,
 }
-layout!(Job, 648, 8);
+layout!(Job, 696, 8);
 holds_buffers!(Job {
     geometry, materials, lights, film, sobol, records, rays;
     camera, batch, seed, bounces, clamp, has_tent_filter, scene_units, view, injection, shading

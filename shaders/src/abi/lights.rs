@@ -11,6 +11,9 @@ pub const EMITTER_TWO_SIDED: u32 = 1;
 /// slope of the falloff. `radiance` is its intensity.
 pub const EMITTER_POINT: u32 = 2;
 
+/// The material of an emitter that is no part of a mesh.
+pub const LAMP_MATERIAL: u32 = 0x7fff_ffff;
+
 /// A triangle in world space, or a point.
 #[repr(C, align(16))]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -95,6 +98,8 @@ pub struct Lights {
     pub emitters: Buffer<Emitter>,
     pub tree: Buffer<LightNode>,
     pub suns: Buffer<Sun>,
+    /// The emitters that are halves of area lamps.
+    pub lamps: Buffer<u32>,
     pub environment: Environment,
     /// The chances that a light sample goes to each kind.
     pub tree_chance: f32,
@@ -102,5 +107,5 @@ pub struct Lights {
     pub suns_chance: f32,
     pub padding: u32,
 }
-layout!(Lights, 144, 8);
-holds_buffers!(Lights { emitters, tree, suns, environment; tree_chance, environment_chance, suns_chance, padding });
+layout!(Lights, 160, 8);
+holds_buffers!(Lights { emitters, tree, suns, lamps, environment; tree_chance, environment_chance, suns_chance, padding });

@@ -55,3 +55,12 @@ pub use lights::*;
 
 mod wavefront;
 pub use wavefront::*;
+
+mod develop;
+pub use develop::*;
+
+mod guides;
+pub use guides::*;
+
+mod relabel;
+pub use relabel::*;

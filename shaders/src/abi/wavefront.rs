@@ -55,7 +55,7 @@ pub struct WavefrontParams {
     pub bounce: u32,
     pub padding: u32,
 }
-layout!(WavefrontParams, 864, 8);
+layout!(WavefrontParams, 912, 8);
 holds_buffers!(WavefrontParams {
     job, paths, next_paths, shadow_rays, hit_leaves, hit_instances, radiance, counters; bounce, padding
 });
@@ -71,5 +71,5 @@ pub struct PixelLoopParams {
     /// When it is not empty, the one sample's radiance goes here and the film is left alone.
     pub radiance: Buffer<Vec4>,
 }
-layout!(PixelLoopParams, 664, 8);
+layout!(PixelLoopParams, 712, 8);
 holds_buffers!(PixelLoopParams { job, radiance; });

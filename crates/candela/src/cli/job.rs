@@ -1,14 +1,11 @@
 //! The flags that the window and `render` share.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use candela_device::{
-    EnvironmentPose, Injection, MAX_BOUNCES, OutputChoice, PackOptions, PixelFilter, ToneCurve, ToneMapping,
-    View,
-};
+use candela_device::{Injection, MAX_BOUNCES, OutputChoice, PixelFilter, ToneCurve, View};
 use candela_render::{
-    BvhPolicy, CameraRequest, DeviceChoice, HangTimeout, InjectionPlan, Job, Lighting, Limits, MAX_SAMPLES,
-    SceneRequest, SessionOptions,
+    BvhPolicy, CameraRequest, Denoiser, DeviceChoice, HangTimeout, InjectionPlan, Job, Lighting, Limits,
+    MAX_SAMPLES, Project, Region, SessionOptions,
 };
 use candela_scene::{Light, SunSky, UpAxis};
 use clap::Args;
@@ -40,6 +37,9 @@ struct ImageArguments {
     /// In pixels [default: 1920x1080, or the window's size]
     #[arg(long, value_name = "WxH", value_parser = values::size)]
     size: Option<[u32; 2]>,
+    /// Renders only this part, in shares of the width and height
+    #[arg(long, value_name = "LEFT,TOP,RIGHT,BOTTOM", value_parser = values::region)]
+    region: Option<Region>,
     /// Samples in every pixel [default: 64, or 1024 in the window]
     #[arg(long, value_name = "N", value_parser = within(1..=MAX_SAMPLES), allow_negative_numbers = true)]
     spp: Option<u32>,
@@ -49,32 +49,45 @@ struct ImageArguments {
     /// Stops sampling a pixel at this relative error, such as 0.02
     #[arg(long, value_name = "THRESHOLD", value_parser = positive, allow_negative_numbers = true)]
     noise: Option<f32>,
-    /// Chooses the random numbers
-    #[arg(long, value_name = "N", default_value = "0", allow_negative_numbers = true)]
+    /// Chooses the random numbers [default: 0]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
     #[arg(value_parser = within(i128::from(i64::MIN)..=i128::from(u64::MAX)))]
-    seed: i128,
-    /// Indirect bounces; 0 is direct light only
-    #[arg(long, value_name = "N", default_value = "8", allow_negative_numbers = true)]
+    seed: Option<i128>,
+    /// Indirect bounces; 0 is direct light only [default: 8]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
     #[arg(value_parser = within(0..=MAX_BOUNCES))]
-    bounces: u32,
-    /// The pixel filter: tent or box
-    #[arg(long, default_value = "tent")]
+    bounces: Option<u32>,
+    /// The pixel filter: tent or box [default: tent]
+    #[arg(long)]
     #[arg(value_parser = one_of(&[("tent", PixelFilter::Tent), ("box", PixelFilter::Box)]))]
-    filter: PixelFilter,
-    /// The most that indirect light may add to a sample, or off
-    #[arg(long, value_name = "RADIANCE", default_value = "10", value_parser = or_word("off", positive))]
-    clamp: OrWord<f32>,
-    /// Only off, since there is no denoiser yet
-    #[arg(long = "denoise", value_name = "DENOISER", value_parser = values::denoiser)]
-    _denoise: Option<String>,
+    filter: Option<PixelFilter>,
+    /// The most that indirect light may add to a sample, or off [default: 10]
+    #[arg(long, value_name = "RADIANCE", value_parser = or_word("off", positive))]
+    clamp: Option<OrWord<f32>>,
+    /// off, builtin, oidn, or auto, which takes OIDN if it is installed [default: auto, but off for a model's EXR]
+    #[arg(long, value_name = "DENOISER", value_parser = one_of(DENOISERS))]
+    denoise: Option<Denoiser>,
     /// Brightens the screen, PNG and JPEG, but never an EXR
-    #[arg(long, value_name = "STOPS", default_value = "0", allow_hyphen_values = true)]
-    #[arg(value_parser = within(-64.0_f32..=64.0))]
-    exposure: f32,
-    /// The tone curve: neutral or srgb [default: neutral]
-    #[arg(long, value_name = "CURVE")]
-    #[arg(value_parser = one_of(&[("neutral", ToneCurve::Neutral), ("srgb", ToneCurve::Srgb)]))]
+    #[arg(long, value_name = "STOPS", allow_hyphen_values = true, value_parser = within(-64.0_f32..=64.0))]
+    exposure: Option<f32>,
+    /// Light of this colour temperature looks white [default: 6500]
+    #[arg(long, value_name = "KELVIN", value_parser = within(2000.0_f32..=15_000.0))]
+    white_balance: Option<f32>,
+    /// From -1 for green to 1 for magenta
+    #[arg(long, value_name = "AMOUNT", allow_hyphen_values = true, value_parser = within(-1.0_f32..=1.0))]
+    tint: Option<f32>,
+    /// The tone curve: agx, neutral or srgb [default: agx]
+    #[arg(long, value_name = "CURVE", value_parser = one_of(CURVES))]
     tone: Option<ToneCurve>,
+    /// Leaves the background out of a PNG or an EXR, and keeps the ground's shadow
+    #[arg(long)]
+    transparent: bool,
+    /// Bits in each channel of a PNG: 8 or 16 [default: 8]
+    #[arg(long, value_name = "BITS", value_parser = one_of(&[("8", false), ("16", true)]))]
+    png_bits: Option<bool>,
+    /// Adds albedo, normal, depth and object ID to an EXR
+    #[arg(long)]
+    layers: bool,
 }
 
 #[derive(Args)]
@@ -104,14 +117,18 @@ struct CameraArguments {
 
 #[derive(Args)]
 struct SceneArguments {
-    /// The file's axis that points at the sky: y or z
-    #[arg(long, value_name = "AXIS", default_value = "y")]
+    /// Where a project's model is now
+    #[arg(long, value_name = "FILE")]
+    model: Option<PathBuf>,
+    /// The file's axis that points at the sky: y or z [default: y]
+    #[arg(long, value_name = "AXIS")]
     #[arg(value_parser = one_of(&[("y", UpAxis::Y), ("z", UpAxis::Z)]))]
-    up_axis: UpAxis,
+    up_axis: Option<UpAxis>,
     /// Another folder to look for textures in; may be repeated
     #[arg(long, value_name = "DIR")]
     texture_folder: Vec<PathBuf>,
-    /// An equirectangular HDR or EXR, studio or none [default: studio, unless the scene lights itself]
+    /// An equirectangular HDR or EXR, none, studio, studio-bright, studio-dramatic or studio-warm-and-cool
+    /// [default: studio, unless the scene lights itself]
     #[arg(long, value_name = "FILE", value_parser = values::environment())]
     env: Option<Lighting>,
     /// A physical sun and sky, in the place of --env
@@ -119,13 +136,17 @@ struct SceneArguments {
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "")]
     sky: Option<SunSky>,
     /// Turns the environment about the up axis
-    #[arg(long, value_name = "DEGREES", default_value = "0", allow_hyphen_values = true)]
+    #[arg(long, value_name = "DEGREES", allow_hyphen_values = true)]
     #[arg(value_parser = within(-36_000.0_f32..=36_000.0))]
-    env_rotation: f32,
+    env_rotation: Option<f32>,
     /// Multiplies the environment's light
-    #[arg(long, value_name = "FACTOR", default_value = "1", allow_negative_numbers = true)]
+    #[arg(long, value_name = "FACTOR", allow_negative_numbers = true)]
     #[arg(value_parser = within(0.0_f32..=1e9))]
-    env_strength: f32,
+    env_strength: Option<f32>,
+    /// An unseen floor that catches shadows: on or off [default: on under a studio or the sky]
+    #[arg(long, value_name = "on|off", value_parser = one_of(&[("on", true), ("off", false)]))]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "on")]
+    ground: Option<bool>,
     /// Adds a point, spot, sun or area light, as in point:position=0,2,0:intensity=10; may be repeated
     #[arg(long, value_name = "KIND:KEY=VALUE...", value_parser = light)]
     light: Vec<Light>,
@@ -184,48 +205,90 @@ const VIEWS: &[(&str, View)] = &[
     ("steps", View::TraversalSteps),
 ];
 
+const DENOISERS: &[(&str, Denoiser)] = &[
+    ("off", Denoiser::Off),
+    ("builtin", Denoiser::Builtin),
+    ("oidn", Denoiser::Oidn),
+    ("auto", Denoiser::Auto),
+];
+const CURVES: &[(&str, ToneCurve)] =
+    &[("agx", ToneCurve::Agx), ("neutral", ToneCurve::Neutral), ("srgb", ToneCurve::Srgb)];
+
+fn set<T>(setting: &mut T, flag: Option<T>) {
+    if let Some(value) = flag {
+        *setting = value;
+    }
+}
+
 impl JobArguments {
-    pub fn job(&self, path: Option<PathBuf>, default_samples: u32) -> Job {
-        let Self { image, camera, scene, debug, .. } = self;
-        let pack =
-            PackOptions { clay: scene.clay, flat: scene.flat, one_sided_lights: scene.one_sided_lights };
+    pub fn has_size(&self) -> bool {
+        self.image.size.is_some()
+    }
+
+    /// The project at `path`, or else `for_a_model` with the model there, and the flags over either.
+    pub fn project(&self, path: Option<&Path>, for_a_model: Job) -> Result<Project, Failure> {
+        let mut project = match path {
+            Some(path) if Project::is_project(path) => Project::load(path).map_err(Failure::bad_input)?,
+            _ if self.scene.model.is_some() => {
+                return Err(Failure::bad_usage("--model is for a .candela project"));
+            }
+            _ => {
+                let mut job = for_a_model;
+                job.scene.path = path.map(Path::to_owned);
+                Project { job, ..Project::default() }
+            }
+        };
+        self.set_image(&mut project.job);
+        self.set_scene(&mut project.job);
+        Ok(project)
+    }
+
+    fn set_image(&self, job: &mut Job) {
+        let Self { image, camera, debug, .. } = self;
+        job.camera = CameraRequest {
+            base: job.camera.base,
+            eye: camera.eye,
+            target: camera.target,
+            up: camera.up,
+            fov_degrees: camera.fov,
+            orthographic: camera.ortho,
+            aperture_radius: camera.aperture,
+            focus_distance: camera.focus,
+        };
+        (job.size, job.region, job.view) = (image.size.or(job.size), image.region.or(job.region), debug.view);
         let open_ended = image.noise.map(|_| NOISE_LIMIT_SAMPLES).or(image.time.map(|_| MAX_SAMPLES));
-        let curve = if debug.view == View::Light { ToneCurve::default() } else { ToneCurve::Srgb };
-        Job {
-            scene: SceneRequest {
-                path,
-                texture_folders: scene.texture_folder.clone(),
-                pack,
-                extra_lights: scene.light.clone(),
-            },
-            lighting: scene.env.clone().or(scene.sky.map(Lighting::Sky)).unwrap_or_default(),
-            camera: CameraRequest {
-                eye: camera.eye,
-                target: camera.target,
-                up: camera.up,
-                fov_degrees: camera.fov,
-                orthographic: camera.ortho,
-                aperture_radius: camera.aperture,
-                focus_distance: camera.focus,
-            },
-            size: image.size,
-            seed: image.seed as u64,
-            bounces: image.bounces,
-            filter: image.filter,
-            clamp: image.clamp.0,
-            environment: EnvironmentPose {
-                strength: scene.env_strength,
-                rotation_degrees: scene.env_rotation,
-                up: scene.up_axis,
-            },
-            view: debug.view,
-            noise_threshold: image.noise,
-            tone: ToneMapping { exposure_stops: image.exposure, curve: image.tone.unwrap_or(curve) },
-            limits: Limits {
-                samples: image.spp.or(open_ended).unwrap_or(default_samples),
-                seconds: image.time.map(f64::from),
-            },
+        // Any limit on the command line takes the place of all the project's.
+        if let Some(samples) = image.spp.or(open_ended) {
+            (job.limits, job.noise_threshold) =
+                (Limits { samples, seconds: image.time.map(f64::from) }, image.noise);
         }
+        set(&mut job.seed, image.seed.map(|seed| seed as u64));
+        set(&mut job.bounces, image.bounces);
+        set(&mut job.filter, image.filter);
+        set(&mut job.clamp, image.clamp.map(|clamp| clamp.0));
+        set(&mut job.tone.exposure_stops, image.exposure);
+        set(&mut job.tone.white_kelvin, image.white_balance);
+        set(&mut job.tone.tint, image.tint);
+        set(&mut job.tone.curve, image.tone.or((debug.view != View::Light).then_some(ToneCurve::Srgb)));
+        set(&mut job.image.denoiser, image.denoise);
+        set(&mut job.image.sixteen_bits, image.png_bits);
+        job.image.layers |= image.layers;
+        job.transparent |= image.transparent;
+    }
+
+    fn set_scene(&self, job: &mut Job) {
+        let (flags, request) = (&self.scene, &mut job.scene);
+        set(&mut request.path, flags.model.clone().map(Some));
+        request.texture_folders.extend_from_slice(&flags.texture_folder);
+        request.extra_lights.extend_from_slice(&flags.light);
+        request.pack.clay |= flags.clay;
+        request.pack.flat |= flags.flat;
+        request.pack.one_sided_lights |= flags.one_sided_lights;
+        set(&mut job.lighting, flags.env.clone().or(flags.sky.map(Lighting::Sky)));
+        set(&mut job.environment.strength, flags.env_strength);
+        set(&mut job.environment.rotation_degrees, flags.env_rotation);
+        set(&mut job.environment.up, flags.up_axis);
+        job.ground = flags.ground.or(job.ground);
     }
 
     pub fn session_options(&self) -> Result<SessionOptions, Failure> {

@@ -7,7 +7,7 @@ mod values;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use candela_render::{DeviceChoice, HangTimeout, Lighting};
+use candela_render::{DeviceChoice, HangTimeout, Lighting, MAX_TURNTABLE_FRAMES};
 use clap::{Args, Parser, Subcommand};
 pub use job::JobArguments;
 use log::LevelFilter;
@@ -47,11 +47,14 @@ pub enum Verb {
 
 #[derive(Args)]
 pub struct WindowArguments {
-    /// An OBJ, glTF, GLB, PLY or STL file; with none, a built-in scene
+    /// An OBJ, glTF, GLB, PLY or STL file, or a .candela project; with none, a sample
     pub scene: Option<PathBuf>,
     /// Times every output mode, prints the result as JSON and closes the window
     #[arg(long)]
     pub benchmark_present: bool,
+    /// Times camera moves and edits on their way to the screen, prints the result as JSON and closes the window
+    #[arg(long, conflicts_with = "benchmark_present")]
+    pub benchmark_latency: bool,
     #[arg(long, hide = true)]
     pub status_lines: bool,
     #[command(flatten)]
@@ -60,11 +63,14 @@ pub struct WindowArguments {
 
 #[derive(Args)]
 pub struct RenderArguments {
-    /// An OBJ, glTF, GLB, PLY or STL file
+    /// An OBJ, glTF, GLB, PLY or STL file, or a .candela project
     pub scene: PathBuf,
     /// The image to write: .exr, .png or .jpg
     #[arg(short, long, value_name = "IMAGE")]
     pub output: PathBuf,
+    /// Renders one turn of the model, as IMAGE-0001 and so on
+    #[arg(long, value_name = "FRAMES", value_parser = values::within(1..=MAX_TURNTABLE_FRAMES))]
+    pub turntable: Option<u32>,
     /// Prints one JSON object with timings, warnings and faults
     #[arg(long)]
     pub json: bool,
@@ -140,15 +146,17 @@ impl Cli {
     }
 }
 
-/// Puts together what a shell has split: `--eye 1, 2, 3`, and a flag with the optional number after it.
+/// Puts together what a shell has split: `--eye 1, 2, 3`, and a flag with the optional value after it.
 fn rejoined(words: impl Iterator<Item = OsString>) -> Vec<OsString> {
     let mut joined: Vec<OsString> = Vec::new();
     for word in words {
         let is_numbers =
             word.to_str().is_some_and(|word| values::numbers(word.trim_end_matches(',')).is_ok());
-        let glue = match joined.last().and_then(|last| last.to_str()).filter(|_| is_numbers) {
-            Some("--sky" | "--ortho") => Some("="),
-            Some(last) if last.ends_with(',') => Some(""),
+        let is_switch = word.to_str().is_some_and(|word| matches!(&*values::keyword(word), "on" | "off"));
+        let glue = match joined.last().and_then(|last| last.to_str()) {
+            Some("--ground") if is_switch => Some("="),
+            Some("--sky" | "--ortho") if is_numbers => Some("="),
+            Some(last) if is_numbers && last.ends_with(',') => Some(""),
             _ => None,
         };
         match joined.last_mut().zip(glue) {
@@ -168,7 +176,8 @@ mod tests {
 
     fn parse(words: &[&str]) -> (Job, SessionOptions) {
         let cli = Cli::try_parse_from(rejoined(["candela"].iter().chain(words).map(OsString::from))).unwrap();
-        (cli.window.job.job(cli.window.scene, 64), cli.window.job.session_options().unwrap())
+        let project = cli.window.job.project(cli.window.scene.as_deref(), Job::default()).unwrap();
+        (project.job, cli.window.job.session_options().unwrap())
     }
 
     #[test]
@@ -178,7 +187,8 @@ mod tests {
 
     #[test]
     fn values_mean_the_same_however_they_are_typed() {
-        let spellings: [(&[&str], &[&str]); 12] = [
+        let spellings: [(&[&str], &[&str]); 13] = [
+            (&["--ground=off"], &["--ground", "Off"]),
             (&["--eye=-1,2,-3"], &["--eye", "-1,2,-3"]),
             (&["--eye=-1,2,-3"], &["--eye", "-1,", "2,", "-3"]),
             (&["--eye=-1,2,-3"], &["--eye=(-1, +2, -3.0)"]),

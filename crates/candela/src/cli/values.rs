@@ -5,8 +5,8 @@ use std::ops::RangeInclusive;
 use std::str::FromStr;
 
 use candela_device::{Injection, MAX_IMAGE_SIDE};
-use candela_render::{DeviceChoice, HangTimeout, Lighting, MAX_SAMPLES};
-use candela_scene::SunSky;
+use candela_render::{DeviceChoice, HangTimeout, Lighting, MAX_SAMPLES, Region};
+use candela_scene::{Studio, SunSky};
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use glam::DVec3;
 
@@ -133,7 +133,10 @@ pub fn hang_timeout(text: &str) -> Parsed<HangTimeout> {
 pub fn environment() -> impl TypedValueParser<Value = Lighting> {
     PathBufValueParser::new().map(|path| match keyword(&path.to_string_lossy()).as_str() {
         "none" => Lighting::None,
-        "studio" => Lighting::Studio,
+        "studio" => Lighting::Studio(Studio::Soft),
+        "studio-bright" => Lighting::Studio(Studio::Bright),
+        "studio-dramatic" => Lighting::Studio(Studio::Dramatic),
+        "studio-warm-and-cool" => Lighting::Studio(Studio::WarmAndCool),
         _ => Lighting::File(path),
     })
 }
@@ -151,12 +154,13 @@ pub fn sky(text: &str) -> Parsed<SunSky> {
         .ok_or("expected an elevation from 0 to 90, an azimuth, and a turbidity from 2 to 10".into())
 }
 
-pub fn denoiser(text: &str) -> Parsed<String> {
-    match keyword(text).as_str() {
-        "off" => Ok("off".into()),
-        "builtin" | "oidn" | "auto" => {
-            Err("this version of Candela has no denoiser: only off is accepted".into())
+pub fn region(text: &str) -> Parsed<Region> {
+    match numbers(text)?[..] {
+        [left, top, right, bottom]
+            if 0.0 <= left.min(top) && left < right && top < bottom && right.max(bottom) <= 1.0 =>
+        {
+            Ok(Region([left, top, right, bottom].map(|share| share as f32)))
         }
-        _ => Err("expected off".into()),
+        _ => Err("expected left,top,right,bottom from 0 to 1, as in 0.25,0,0.75,0.5".into()),
     }
 }

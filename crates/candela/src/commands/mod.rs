@@ -5,8 +5,9 @@ mod render;
 
 use candela_render::doctor::{self, CheckStatus};
 use candela_render::report::{self, ReplayOptions, Replayed};
+use candela_render::{Job, Project};
 use candela_scene::{LoadOptions, Progress};
-use candela_viewer::{ViewerError, ViewerOptions};
+use candela_viewer::{Benchmark, ViewerError, ViewerOptions};
 pub use render::render;
 use serde_json::json;
 
@@ -14,12 +15,17 @@ use crate::cli::{InspectArguments, ReplayArguments, WindowArguments};
 use crate::terminal::{Exit, Failure, FaultRecord, Outcome, print, print_json};
 
 pub fn window(arguments: WindowArguments) -> Outcome {
-    const DEFAULT_SAMPLES: u32 = 1024;
+    let benchmarks = [
+        (arguments.benchmark_present, Benchmark::Present),
+        (arguments.benchmark_latency, Benchmark::Latency),
+    ];
     let options = ViewerOptions {
         session: arguments.job.session_options()?,
-        job: arguments.job.job(arguments.scene, DEFAULT_SAMPLES),
+        project: arguments.job.project(arguments.scene.as_deref(), Job::default())?,
+        project_path: arguments.scene.filter(|path| Project::is_project(path)),
+        every_pixel: arguments.job.has_size(),
         output: arguments.job.device.output_buffer,
-        benchmark_present: arguments.benchmark_present,
+        benchmark: benchmarks.into_iter().find_map(|(is_asked, benchmark)| is_asked.then_some(benchmark)),
         status_lines: arguments.status_lines,
     };
     candela_viewer::run(options).map(|()| Exit::DONE).map_err(|error| match error {

@@ -6,7 +6,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use candela_device::{BvhStats, PixelTrace};
-use candela_render::{Command, Event, Fault, Job, Session, SessionOptions, check_image_path, check_writable};
+use candela_render::{
+    Command, Denoiser, Event, Fault, ImageFormat, Job, Project, SceneSummary, Session, SessionOptions, Turn,
+    check_image_path, check_writable,
+};
 use serde::Serialize;
 
 use super::progress::Bar;
@@ -28,6 +31,9 @@ struct Summary {
     resumed_spp: u32,
     complete: bool,
     saved: bool,
+    /// Of a turntable: how many were written.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    frames: Option<u32>,
     triangles: u64,
     load_seconds: f64,
     build_seconds: f64,
@@ -46,14 +52,14 @@ struct Summary {
 struct Run {
     session: Session,
     job: Job,
+    scene: Option<Arc<SceneSummary>>,
     bar: Bar,
     summary: Summary,
     last_fault: Option<Arc<Fault>>,
 }
 
 pub fn render(arguments: RenderArguments, started: Instant) -> Outcome {
-    let job = arguments.job.job(Some(arguments.scene.clone()), DEFAULT_SAMPLES);
-    let size @ [width, height] = job.size.unwrap_or(DEFAULT_SIZE);
+    let (job, size @ [width, height]) = job_and_size(&arguments)?;
     if let Some(([x, y], _)) = arguments.trace_pixel.filter(|([x, y], _)| *x >= width || *y >= height) {
         return Err(Failure::bad_usage(format_args!(
             "--trace-pixel={x},{y} lies outside the {width}x{height} image"
@@ -72,15 +78,21 @@ pub fn render(arguments: RenderArguments, started: Instant) -> Outcome {
 
     let session = Session::start(options, || {});
     let summary = Summary { size, ..Summary::default() };
-    let mut run = Run { session, job, bar: Bar::new(), summary, last_fault: None };
-    let mut exit = run.render()?;
-    if let Err(error) = run.save(Command::SaveImage(arguments.output.clone())) {
-        if exit == Exit::DONE {
-            return Err(Failure::bad_input(error));
+    session.open(&job);
+    let mut run = Run { session, job, scene: None, bar: Bar::new(), summary, last_fault: None };
+    let (mut exit, mut image) = (Exit::DONE, arguments.output.clone());
+    for turn in Turn::all(arguments.turntable) {
+        exit = run.render(turn)?;
+        // Among a turntable's frames, a partial one would pass for whole.
+        if exit != Exit::DONE && turn.is_some() {
+            break;
         }
-        run.bar.say(error);
-    } else {
-        run.summary.saved = true;
+        image = turn.map_or(image, |turn| turn.path(&arguments.output));
+        match run.save(Command::SaveImage(image.clone(), run.job.image)) {
+            Ok(()) => (run.summary.saved, run.summary.frames) = (true, turn.map(|turn| turn.frame + 1)),
+            Err(error) if exit == Exit::DONE => return Err(Failure::bad_input(error)),
+            Err(error) => run.bar.say(error),
+        }
     }
     run.take_stock(exit, started);
     if let Some((pixel, sample)) = arguments.trace_pixel.filter(|_| exit == Exit::DONE)
@@ -96,8 +108,27 @@ pub fn render(arguments: RenderArguments, started: Instant) -> Outcome {
     }
 
     drop(run.bar);
-    run.summary.tell(exit, &arguments.output, arguments.json);
+    run.summary.tell(exit, &image, arguments.json);
     Ok(exit)
+}
+
+fn job_and_size(arguments: &RenderArguments) -> Result<(Job, [u32; 2]), Failure> {
+    let mut for_a_model = Job::default();
+    for_a_model.limits.samples = DEFAULT_SAMPLES;
+    if ImageFormat::of(&arguments.output) == Ok(ImageFormat::Exr) {
+        for_a_model.image.denoiser = Denoiser::Off;
+    }
+    let Project { job, window_size, .. } = arguments.job.project(Some(&arguments.scene), for_a_model)?;
+    job.image.denoiser.library().map_err(Failure::bad_input)?;
+    let has_moved = |model: &&Path| Project::is_project(&arguments.scene) && !model.exists();
+    if let Some(model) = job.scene.path.as_deref().filter(has_moved) {
+        let (project, model) = (arguments.scene.display(), model.display());
+        return Err(Failure::bad_input(format_args!(
+            "{project}: its model {model} is not there; name it with --model"
+        )));
+    }
+    let size = job.size.or(window_size).unwrap_or(DEFAULT_SIZE);
+    Ok((job, size))
 }
 
 /// The first Ctrl-C or SIGTERM saves what there is, and the second ends the program at once.
@@ -113,22 +144,29 @@ fn catch_interrupts() {
 }
 
 impl Run {
-    fn render(&mut self) -> Outcome {
-        self.session.send(Command::SetLimits(self.job.limits));
-        self.session.send(Command::SetToneMapping(self.job.tone));
-        self.session.send(Command::SetLighting(self.job.lighting.clone()));
-        self.session.send(Command::OpenScene(self.job.scene.clone()));
-        let mut has_kernels = false;
+    fn start(&self, turn: Option<Turn>) -> Result<(), Failure> {
+        if let Some(scene) = &self.scene {
+            let still = self.job.settings(scene, self.summary.size).map_err(Failure::bad_usage)?;
+            self.session.render(turn.map_or(still.clone(), |turn| turn.settings(&still, scene)));
+        }
+        Ok(())
+    }
+
+    fn render(&mut self, turn: Option<Turn>) -> Outcome {
+        self.start(turn)?;
+        let mut has_kernels = self.scene.is_some();
         while !INTERRUPTED.load(Ordering::Relaxed) {
             match self.next_event() {
                 Some(Event::SceneOpened(scene)) => {
                     (self.summary.triangles, self.summary.load_seconds) =
                         (scene.triangles, scene.load_seconds);
-                    scene.warnings.iter().for_each(|warning| self.warn(warning));
-                    self.session
-                        .render(self.job.settings(&scene, self.summary.size).map_err(Failure::bad_usage)?);
+                    scene.warnings.iter().chain(&scene.lost_edits).for_each(|warning| self.warn(warning));
+                    self.scene = Some(scene);
+                    self.start(turn)?;
                 }
-                Some(Event::LoadFailed(error)) => return Err(Failure::bad_input(error)),
+                Some(Event::LoadFailed(error) | Event::LightingFailed(error)) => {
+                    return Err(Failure::bad_input(error));
+                }
                 Some(Event::Kernels { loaded: true, log }) => {
                     has_kernels = true;
                     self.bar.say(format!("Loaded the kernels\n{log}").trim_end());
@@ -204,6 +242,11 @@ impl Run {
     fn take_stock(&mut self, exit: Exit, started: Instant) {
         let (status, summary) = (self.session.status(), &mut self.summary);
         summary.complete = exit == Exit::DONE;
+        summary.size = self
+            .job
+            .region
+            .map(|region| region.tile(summary.size))
+            .map_or(summary.size, |it| [it.width, it.height]);
         (summary.spp, summary.paths, summary.rays) = (status.samples, status.paths, status.rays);
         summary.render_seconds = status.render_seconds;
         summary.first_frame_seconds = status.first_frame_at.map(|moment| (moment - started).as_secs_f64());
@@ -215,7 +258,12 @@ impl Run {
 impl Summary {
     fn tell(&self, exit: Exit, image: &Path, json: bool) {
         let Self { size: [width, height], spp, render_seconds, device, .. } = self;
-        if self.saved {
+        if let Some(frames) = self.frames {
+            say(format_args!(
+                "Wrote {frames} frames, up to {}: {width}x{height} on {device}",
+                image.display()
+            ));
+        } else if self.saved {
             let partial = if self.complete { "" } else { "the partial image " };
             let most = if self.paths < u64::from(*width) * u64::from(*height) * u64::from(*spp) {
                 "up to "

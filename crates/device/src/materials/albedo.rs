@@ -4,7 +4,7 @@
 use std::array;
 use std::collections::HashMap;
 use std::f32::consts::TAU;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock, Mutex};
 
 use candela_shaders::abi::{
     ALBEDO_COLUMNS, ALBEDO_ROWS, ANISOTROPY_STEPS, MAX_ANISOTROPY, MIN_ROUGHNESS, MIN_SHEEN_ROUGHNESS,
@@ -13,7 +13,7 @@ use candela_shaders::abi::{
 use glam::{Vec2, Vec3};
 use rayon::prelude::*;
 
-use crate::{Packer, Section};
+use crate::device::locked;
 
 const COLUMNS: usize = ALBEDO_COLUMNS as usize;
 const ROWS: usize = ALBEDO_ROWS as usize;
@@ -25,6 +25,9 @@ static LATTICE: LazyLock<[(f32, Vec2); 377]> = LazyLock::new(|| {
     array::from_fn(|i| ((i as f32 + 0.5) / 377.0, Vec2::from_angle(TAU * (i * 233 % 377) as f32 / 377.0)))
 });
 
+/// A slice takes milliseconds, which an edit of a material must not pay again. There are a few hundred at most.
+static INTEGRATED: LazyLock<Mutex<HashMap<Run, Arc<[Vec2]>>>> = LazyLock::new(Mutex::default);
+
 #[derive(Clone, Copy)]
 enum Slice {
     Reflection { anisotropy: f32, cos_azimuth: f32 },
@@ -34,6 +37,7 @@ enum Slice {
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Run {
+    Reflection,
     Anisotropic,
     Glass { step: i32 },
     Sheen,
@@ -42,15 +46,14 @@ enum Run {
 /// Each `add` returns the first of its slices, which are added only once.
 #[derive(Default)]
 pub(super) struct AlbedoTable {
-    slices: Vec<Slice>,
+    entries: Vec<Vec2>,
     runs: HashMap<Run, u32>,
 }
 
 impl AlbedoTable {
     pub fn add_reflection(&mut self) {
-        if self.slices.len() == REFLECTION_SLICE as usize {
-            self.slices.push(Slice::Reflection { anisotropy: 0.0, cos_azimuth: 1.0 });
-        }
+        let first = self.append(Run::Reflection, [Slice::Reflection { anisotropy: 0.0, cos_azimuth: 1.0 }]);
+        debug_assert_eq!(first, REFLECTION_SLICE);
     }
 
     pub fn add_anisotropic(&mut self) -> u32 {
@@ -75,23 +78,32 @@ impl AlbedoTable {
 
     fn add(&mut self, run: Run, slices: impl IntoIterator<Item = Slice>) -> u32 {
         self.add_reflection();
+        self.append(run, slices)
+    }
+
+    fn append(&mut self, run: Run, slices: impl IntoIterator<Item = Slice>) -> u32 {
         *self.runs.entry(run).or_insert_with(|| {
-            let first = self.slices.len();
-            self.slices.extend(slices);
+            let first = self.entries.len() / (ROWS * COLUMNS);
+            let known = locked(&INTEGRATED).get(&run).cloned();
+            let entries = known.unwrap_or_else(|| integrate(&Vec::from_iter(slices)));
+            self.entries.extend_from_slice(&entries);
+            locked(&INTEGRATED).insert(run, entries);
             first as u32
         })
     }
 
-    pub fn pack(self, packer: &mut Packer) -> Section<Vec2> {
-        packer.add_with(self.slices.len() * ROWS * COLUMNS, move |table: &mut [Vec2]| {
-            table.par_chunks_mut(COLUMNS).enumerate().for_each(|(row, entries)| {
-                let roughness = ((row % ROWS) as f32 / (ROWS - 1) as f32).max(MIN_ROUGHNESS);
-                for (column, entry) in entries.iter_mut().enumerate() {
-                    *entry = self.slices[row / ROWS].albedo(cosine_of_column(column, roughness), roughness);
-                }
-            });
-        })
+    pub fn into_table(self) -> Vec<Vec2> {
+        self.entries
     }
+}
+
+fn integrate(slices: &[Slice]) -> Arc<[Vec2]> {
+    let entry = |index: usize| {
+        let (row, column) = (index / COLUMNS, index % COLUMNS);
+        let roughness = ((row % ROWS) as f32 / (ROWS - 1) as f32).max(MIN_ROUGHNESS);
+        slices[row / ROWS].albedo(cosine_of_column(column, roughness), roughness)
+    };
+    (0..slices.len() * ROWS * COLUMNS).into_par_iter().map(entry).collect::<Vec<_>>().into()
 }
 
 /// The inverse of the mapping in `tabled_albedo`.

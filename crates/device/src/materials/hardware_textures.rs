@@ -12,45 +12,32 @@ use crate::cuda::CudaDevice;
 use crate::cuda::driver::check;
 use crate::{Device, DeviceError, FaultKind, Result, SharedMemory};
 
-pub(super) struct HardwareTextures {
+pub(super) struct HardwareImages {
     device: Device,
     arrays: Vec<sys::CUarray>,
-    objects: Vec<sys::CUtexObject>,
     bytes: i64,
 }
 
 // SAFETY: the driver's handles may be used from any thread on which their context is current, and both
 // `new` and `drop` make it so.
-unsafe impl Send for HardwareTextures {}
+unsafe impl Send for HardwareImages {}
 // SAFETY: a shared reference reaches only integers.
-unsafe impl Sync for HardwareTextures {}
+unsafe impl Sync for HardwareImages {}
 
-impl HardwareTextures {
+impl HardwareImages {
     /// `device` must be a card.
-    pub fn new(
-        device: &Device,
-        images: &[PackedImage],
-        samplers: &[Sampler],
-        memory: &SharedMemory,
-    ) -> Result<Self> {
+    pub fn new(device: &Device, images: &[PackedImage], memory: &SharedMemory) -> Result<Self> {
         device.cuda().map_or(Ok(()), CudaDevice::make_current)?;
         // Built in place, so that an error frees what was made before it.
-        let mut textures = Self { device: device.clone(), arrays: Vec::new(), objects: Vec::new(), bytes: 0 };
+        let mut textures = Self { device: device.clone(), arrays: Vec::new(), bytes: 0 };
         for image in images {
             textures.add_array(image, image.texels.of(memory))?;
-        }
-        for sampler in samplers {
-            textures.add_object(sampler, images[sampler.image].format)?;
         }
         // A copy from pageable memory may return before it has arrived, and kernels run on a stream that does
         // not wait for the default one.
         // SAFETY: the context is current.
         check("cuStreamSynchronize", unsafe { sys::cuStreamSynchronize(ptr::null_mut()) })?;
         Ok(textures)
-    }
-
-    pub fn object(&self, sampler: usize) -> u64 {
-        self.objects[sampler]
     }
 
     fn add_array(&mut self, image: &PackedImage, texels: &[u8]) -> Result<()> {
@@ -105,12 +92,53 @@ impl HardwareTextures {
         DeviceError { message, ..error }
     }
 
-    fn add_object(&mut self, sampler: &Sampler, format: u32) -> Result<()> {
+    fn free(&self) -> Result<()> {
+        // It also makes the context current.
+        self.device.finish()?;
+        // SAFETY: no kernel is running, and nothing uses the handles after `self`.
+        self.arrays
+            .iter()
+            .try_for_each(|&array| check("cuArrayDestroy", unsafe { sys::cuArrayDestroy(array) }))
+    }
+}
+
+impl Drop for HardwareImages {
+    fn drop(&mut self) {
+        self.device.count_opaque_bytes(-self.bytes);
+        if let Err(error) = self.free() {
+            log::debug!("freeing images: {error}");
+        }
+    }
+}
+
+/// Drop it before the images that it reads. On the CPU it stays empty.
+pub(super) struct TextureObjects {
+    device: Device,
+    objects: Vec<sys::CUtexObject>,
+}
+
+impl TextureObjects {
+    pub fn new(device: &Device) -> Result<Self> {
+        device.cuda().map_or(Ok(()), CudaDevice::make_current)?;
+        Ok(Self { device: device.clone(), objects: Vec::new() })
+    }
+
+    pub fn get(&self, sampler: usize) -> u64 {
+        self.objects[sampler]
+    }
+
+    pub fn add(
+        &mut self,
+        images: &HardwareImages,
+        image: usize,
+        sampler: &Sampler,
+        format: u32,
+    ) -> Result<()> {
         // SAFETY: zero is valid in every field of both, and the driver wants the unused ones to be zero.
         let (mut resource, mut filter): (sys::CUDA_RESOURCE_DESC, sys::CUDA_TEXTURE_DESC) =
             unsafe { (mem::zeroed(), mem::zeroed()) };
         resource.resType = sys::CUresourcetype::CU_RESOURCE_TYPE_ARRAY;
-        resource.res.array.hArray = self.arrays[sampler.image];
+        resource.res.array.hArray = images.arrays[image];
         for (mode, wrap) in filter.addressMode.iter_mut().zip(sampler.wrap) {
             *mode = match wrap {
                 WRAP_CLAMP => CUaddress_mode::CU_TR_ADDRESS_MODE_CLAMP,
@@ -141,20 +169,15 @@ impl HardwareTextures {
         // It also makes the context current.
         self.device.finish()?;
         // SAFETY: no kernel is running, and nothing uses the handles after `self`.
-        unsafe {
-            for &object in &self.objects {
-                check("cuTexObjectDestroy", sys::cuTexObjectDestroy(object))?;
-            }
-            self.arrays.iter().try_for_each(|&array| check("cuArrayDestroy", sys::cuArrayDestroy(array)))
-        }
+        let destroy = |&object| check("cuTexObjectDestroy", unsafe { sys::cuTexObjectDestroy(object) });
+        self.objects.iter().try_for_each(destroy)
     }
 }
 
-impl Drop for HardwareTextures {
+impl Drop for TextureObjects {
     fn drop(&mut self) {
-        self.device.count_opaque_bytes(-self.bytes);
         if let Err(error) = self.free() {
-            log::debug!("freeing textures: {error}");
+            log::debug!("freeing texture objects: {error}");
         }
     }
 }

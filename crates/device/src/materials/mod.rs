@@ -2,21 +2,24 @@
 
 mod albedo;
 mod hardware_textures;
+mod images;
 mod records;
 mod texels;
 mod textures;
 
-use std::sync::Arc;
+use std::io;
 
 use candela_scene::{Material, Scene};
 use candela_shaders::abi::{
-    MaterialCutout, MaterialFinish, MaterialLayers, MaterialMaps, MaterialTable, TexturedColor,
+    MaterialCutout, MaterialFinish, MaterialLayers, MaterialMaps, MaterialTable, TRIANGLE_HAS_CUTOUT,
+    TexturedColor,
 };
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
-use crate::{Device, DeviceBuffer, PackOptions, Packer, Result, Section, SharedMemory};
+use crate::{Device, DeviceBuffer, PackOptions, Packed, PackedHandle, Packer, Result, Section};
 use albedo::AlbedoTable;
+use images::{ImageBlock, ImagesHeader};
 use records::Records;
 use textures::{DeviceTextures, PackedTextures, TextureList};
 
@@ -41,9 +44,32 @@ pub struct MaterialTraits {
     pub needs_colors: bool,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+impl MaterialTraits {
+    /// For `Triangle::material`.
+    pub(crate) fn triangle_flags(&self) -> u32 {
+        if self.has_cutout { TRIANGLE_HAS_CUTOUT } else { 0 }
+    }
+}
+
+#[derive(Clone, Debug)]
 pub struct PackedMaterials {
+    records: Packed<MaterialsHeader>,
+    images: Vec<ImageBlock>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct PackedMaterialsHandle {
+    records: PackedHandle<MaterialsHeader>,
+    images: Vec<PackedHandle<ImagesHeader>>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct MaterialsHeader {
     shading: Shading,
+    has_cutouts: bool,
+    triangle_flags: Section<u32>,
+    /// With a zero byte after each.
+    names: Section<u8>,
     base_colors: Section<TexturedColor>,
     emissions: Section<TexturedColor>,
     finishes: Section<MaterialFinish>,
@@ -55,12 +81,13 @@ pub struct PackedMaterials {
 }
 
 impl PackedMaterials {
-    /// Materials keep their indices. Only the images and tables that they use are packed.
-    pub fn pack<'a>(
-        scene: &'a Scene,
+    /// Materials keep their indices. Only the images and tables that they use are packed, and of the images
+    /// only those that `earlier` lacks. The scene's images must have kept their indices since then.
+    pub fn new(
+        scene: &Scene,
         options: &PackOptions,
-        packer: &mut Packer<'a>,
-    ) -> (Self, Vec<MaterialTraits>) {
+        earlier: Option<&Self>,
+    ) -> Result<(Self, Vec<MaterialTraits>)> {
         let (mut textures, mut albedos) = (TextureList::new(&scene.images), AlbedoTable::default());
         let mut records_of = |material: &Material| Records::new(material, &mut textures, &mut albedos);
         let records: Vec<_> = (scene.materials.iter())
@@ -69,7 +96,15 @@ impl PackedMaterials {
         fn column<T>(records: &[Records], field: fn(&Records) -> T) -> Vec<T> {
             records.iter().map(field).collect()
         }
-        let packed = Self {
+        let mut packer = Packer::default();
+        let (textures, images) =
+            textures.pack(&mut packer, earlier.map_or(&[], |earlier| &earlier.images))?;
+        let names =
+            scene.materials.iter().flat_map(|material| material.name.bytes().filter(|&b| b != 0).chain([0]));
+        let header = MaterialsHeader {
+            has_cutouts: records.iter().any(|record| record.traits.has_cutout),
+            triangle_flags: packer.add(column(&records, |record| record.traits.triangle_flags())),
+            names: packer.add(Vec::from_iter(names)),
             shading: records.iter().map(|record| record.shading).max().unwrap_or(Shading::Lambert),
             base_colors: packer.add(column(&records, |record| record.base_color)),
             emissions: packer.add(column(&records, |record| record.emission)),
@@ -77,20 +112,41 @@ impl PackedMaterials {
             maps: packer.add(column(&records, |record| record.maps)),
             layers: packer.add(column(&records, |record| record.layers)),
             cutouts: packer.add(column(&records, |record| record.cutout)),
-            albedos: albedos.pack(packer),
-            textures: textures.pack(packer),
+            albedos: packer.add(albedos.into_table()),
+            textures,
         };
-        (packed, column(&records, |record| record.traits))
+        Ok((Self { records: packer.finish(header)?, images }, column(&records, |record| record.traits)))
+    }
+
+    pub(crate) fn handle(&self) -> PackedMaterialsHandle {
+        let images = self.images.iter().map(Packed::handle).collect();
+        PackedMaterialsHandle { records: self.records.handle(), images }
+    }
+
+    pub(crate) fn open(handle: &PackedMaterialsHandle) -> io::Result<Self> {
+        let images = handle.images.iter().map(Packed::open).collect::<io::Result<_>>()?;
+        Ok(Self { records: Packed::open(&handle.records)?, images })
     }
 
     pub fn shading(&self) -> Shading {
-        self.shading
+        self.records.header.shading
+    }
+
+    pub(crate) fn has_cutouts(&self) -> bool {
+        self.records.header.has_cutouts
+    }
+
+    pub(crate) fn name(&self, material: u32) -> Option<String> {
+        let mut names = self.records.header.names.of(&self.records.memory).split(|&byte| byte == 0);
+        names.nth(material as usize).map(|name| String::from_utf8_lossy(name).into_owned())
+    }
+
+    pub(crate) fn shares_images_with(&self, other: &Self) -> bool {
+        self.images[0].is(&other.images[0])
     }
 
     pub fn device_bytes(&self) -> u64 {
-        let colors = self.base_colors.bytes() + self.emissions.bytes();
-        let details = self.finishes.bytes() + self.maps.bytes() + self.layers.bytes() + self.cutouts.bytes();
-        colors + details + self.albedos.bytes() + self.textures.device_bytes()
+        self.records.bytes() + self.images.iter().map(Packed::bytes).sum::<u64>()
     }
 }
 
@@ -104,6 +160,7 @@ fn clay(material: &Material) -> Material {
 }
 
 pub struct DeviceMaterials {
+    pub(crate) triangle_flags: DeviceBuffer<u32>,
     base_colors: DeviceBuffer<TexturedColor>,
     emissions: DeviceBuffer<TexturedColor>,
     finishes: DeviceBuffer<MaterialFinish>,
@@ -115,8 +172,12 @@ pub struct DeviceMaterials {
 }
 
 impl DeviceMaterials {
-    pub fn upload(device: &Device, packed: &PackedMaterials, memory: &Arc<SharedMemory>) -> Result<Self> {
+    /// Shares the images that `earlier` already holds.
+    pub fn upload(device: &Device, materials: &PackedMaterials, earlier: Option<&Self>) -> Result<Self> {
+        let (packed, memory) = (&materials.records.header, &materials.records.memory);
+        let resident = earlier.map(|earlier| &earlier.textures);
         Ok(Self {
+            triangle_flags: device.upload_section("material_flags", memory, packed.triangle_flags)?,
             base_colors: device.upload_section("base_colors", memory, packed.base_colors)?,
             emissions: device.upload_section("emissions", memory, packed.emissions)?,
             finishes: device.upload_section("material_finishes", memory, packed.finishes)?,
@@ -124,7 +185,7 @@ impl DeviceMaterials {
             layers: device.upload_section("material_layers", memory, packed.layers)?,
             cutouts: device.upload_section("cutouts", memory, packed.cutouts)?,
             albedos: device.upload_section("albedo_table", memory, packed.albedos)?,
-            textures: DeviceTextures::upload(device, &packed.textures, memory)?,
+            textures: DeviceTextures::upload(device, &packed.textures, memory, &materials.images, resident)?,
         })
     }
 

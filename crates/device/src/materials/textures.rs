@@ -12,7 +12,8 @@ use candela_shaders::abi::{
 use glam::{UVec2, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::hardware_textures::HardwareTextures;
+use super::hardware_textures::TextureObjects;
+use super::images::{DeviceImages, ImageBlock, ImagePlace, ImageUse, place_images};
 use super::texels::{self, LINEAR_FROM_SRGB8, PackedImage, Reading};
 use crate::{Device, DeviceBuffer, Packer, Result, Section, SharedMemory};
 
@@ -49,7 +50,7 @@ impl<T: Copy + Eq + Hash> Numbered<T> {
 /// Collects the textures that materials use.
 pub(super) struct TextureList<'a> {
     scene_images: &'a [Image],
-    images: Numbered<(u32, Reading)>,
+    images: Numbered<ImageUse>,
     samplers: Numbered<Sampler>,
     records: Vec<TextureRecord>,
     mean_colors: HashMap<u32, Vec3>,
@@ -121,70 +122,71 @@ impl<'a> TextureList<'a> {
         }
     }
 
-    pub fn pack(self, packer: &mut Packer<'a>) -> PackedTextures {
-        let images = (self.images.items.iter())
-            .map(|&(image, reading)| PackedImage::new(&self.scene_images[image as usize], reading, packer))
-            .collect();
-        PackedTextures { images, samplers: self.samplers.items, records: packer.add(self.records) }
+    pub fn pack(
+        self,
+        packer: &mut Packer,
+        earlier: &[ImageBlock],
+    ) -> Result<(PackedTextures, Vec<ImageBlock>)> {
+        let (blocks, images) = place_images(self.scene_images, &self.images.items, earlier)?;
+        Ok((
+            PackedTextures { images, samplers: self.samplers.items, records: packer.add(self.records) },
+            blocks,
+        ))
     }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct PackedTextures {
-    images: Vec<PackedImage>,
+    images: Vec<ImagePlace>,
     samplers: Vec<Sampler>,
     /// Each `sampler` is an index into `samplers`.
     records: Section<TextureRecord>,
-}
-
-impl PackedTextures {
-    pub fn device_bytes(&self) -> u64 {
-        self.records.bytes() + self.images.iter().map(|image| image.texels.bytes()).sum::<u64>()
-    }
 }
 
 pub(super) struct DeviceTextures {
     pub records: DeviceBuffer<TextureRecord>,
     pub software_samplers: DeviceBuffer<SoftwareSampler>,
     pub linear_from_srgb: DeviceBuffer<f32>,
-    // What the records and samplers point to, on the CPU and on a card.
-    _texels: Vec<DeviceBuffer<u8>>,
-    _hardware: Option<HardwareTextures>,
+    // What the records and samplers point to. The objects go before their images.
+    _objects: TextureObjects,
+    blocks: Vec<Arc<DeviceImages>>,
 }
 
 impl DeviceTextures {
-    pub fn upload(device: &Device, packed: &PackedTextures, memory: &Arc<SharedMemory>) -> Result<Self> {
-        let mut records = packed.records.of(memory).to_vec();
-        let (mut hardware, mut texels, mut samplers) = (None, Vec::new(), Vec::new());
-        if device.cuda().is_some() {
-            let textures = HardwareTextures::new(device, &packed.images, &packed.samplers, memory)?;
-            records.iter_mut().for_each(|record| record.sampler = textures.object(record.sampler as usize));
-            hardware = Some(textures);
-        } else {
-            for image in &packed.images {
-                texels.push(device.upload_section("texels", memory, image.texels)?);
-            }
-            samplers.extend(packed.samplers.iter().map(|sampler| {
-                let PackedImage { width, height, format, .. } = packed.images[sampler.image];
-                let (texels, [wrap_u, wrap_v]) = (texels[sampler.image].view(), sampler.wrap);
-                SoftwareSampler {
-                    texels,
-                    width,
-                    height,
-                    format,
-                    wrap_u,
-                    wrap_v,
-                    nearest: sampler.nearest.into(),
+    pub fn upload(
+        device: &Device,
+        packed: &PackedTextures,
+        memory: &SharedMemory,
+        blocks: &[ImageBlock],
+        earlier: Option<&Self>,
+    ) -> Result<Self> {
+        let resident = earlier.map_or(&[][..], |earlier| &earlier.blocks);
+        let blocks = blocks.iter().map(|block| DeviceImages::upload(device, block, resident));
+        let blocks = blocks.collect::<Result<Vec<_>>>()?;
+        let (mut objects, mut samplers) = (TextureObjects::new(device)?, Vec::new());
+        for sampler in &packed.samplers {
+            let ImagePlace { block, image } = packed.images[sampler.image];
+            let PackedImage { width, height, format, .. } = blocks[block].block.header.images[image];
+            match &blocks[block].hardware {
+                Some(hardware) => objects.add(hardware, image, sampler, format)?,
+                None => {
+                    let (texels, [wrap_u, wrap_v]) = (blocks[block].texels[image].view(), sampler.wrap);
+                    let nearest = sampler.nearest.into();
+                    samplers.push(SoftwareSampler { texels, width, height, format, wrap_u, wrap_v, nearest });
                 }
-            }));
+            }
+        }
+        let mut records = packed.records.of(memory).to_vec();
+        if device.cuda().is_some() {
+            records.iter_mut().for_each(|record| record.sampler = objects.get(record.sampler as usize));
         }
         let srgb_codes = if samplers.is_empty() { &[] } else { &LINEAR_FROM_SRGB8[..] };
         Ok(Self {
             records: device.upload("textures", &records)?,
             software_samplers: device.upload("samplers", &samplers)?,
             linear_from_srgb: device.upload("linear_from_srgb", srgb_codes)?,
-            _texels: texels,
-            _hardware: hardware,
+            _objects: objects,
+            blocks,
         })
     }
 }

@@ -10,7 +10,7 @@ use super::writer::make_current;
 use super::{FrameWriter, OutputMode, OutputTarget};
 use crate::cuda::driver::check;
 use crate::{
-    Device, FilmLayout, FilmPixel, FrameTarget, RenderSettings, Result, SharedMemory, ToneMapping, Tracer,
+    Development, Device, FilmLayout, FilmPixel, FrameTarget, RenderSettings, Result, SharedMemory, Tracer,
     cuda_device_count,
 };
 
@@ -55,7 +55,7 @@ impl TestFrame {
         let (mut tracer, mut expected) = (Tracer::new(device.clone()), vec![0; count * 4]);
         tracer.start(&settings)?;
         tracer.restore(&film)?;
-        tracer.tone_map(&ToneMapping::default(), FrameTarget::Host(&mut expected))?;
+        tracer.develop(&Development::default(), FrameTarget::Host(&mut expected))?;
         if expected.first_chunk::<4>() == expected.last_chunk() {
             return Err(unsupported("tone mapping turned a gradient into one colour"));
         }
@@ -67,7 +67,7 @@ impl TestFrame {
         let shared =
             SharedMemory::create(layout.total_bytes()).map_err(|error| unsupported(error.to_string()))?;
         let target = OutputTarget { id: 0, mode, layout, memory: TargetMemory::Host(shared.handle()) };
-        FrameWriter::open(&self.device, &target)?.write(&mut self.tracer, &ToneMapping::default(), SLOT)?;
+        FrameWriter::open(&self.device, &target)?.write(&mut self.tracer, &Development::default(), SLOT)?;
         self.compare(&shared.bytes()[layout.frame(SLOT, SIZE)?])
     }
 
@@ -89,7 +89,7 @@ impl TestFrame {
         let mut pixels = vec![0; self.expected.len()];
         let memory = CardMemory::allocate(&context, pixels.len())?;
         let target = FrameTarget::Device { address: memory.address, bytes: pixels.len() };
-        self.tracer.tone_map(&ToneMapping::default(), target)?;
+        self.tracer.develop(&Development::default(), target)?;
         context.enter(|| {
             // SAFETY: both ranges have this length, and the copy is over when the call returns.
             check("cuMemcpyDtoH", unsafe {

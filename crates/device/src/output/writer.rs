@@ -7,9 +7,9 @@ use super::mode::NEEDS_CUDA;
 use super::target::{SLOT_COUNT, SlotLayout, TargetMemory};
 use super::{OutputMode, OutputTarget};
 use crate::cuda::driver::check;
-use crate::{Device, FrameTarget, Result, SharedMemory, ToneMapping, Tracer};
+use crate::{Development, Device, FrameTarget, Result, SharedMemory, Tracer};
 
-/// Tone-maps the film into the slots of one output buffer. Drop it before the window frees that buffer.
+/// Develops the film into the slots of one output buffer. Drop it before the window frees that buffer.
 pub struct FrameWriter {
     device: Device,
     layout: SlotLayout,
@@ -54,7 +54,7 @@ impl FrameWriter {
     }
 
     /// Returns when the whole frame is in the slot, where the window may read it.
-    pub fn write(&mut self, tracer: &mut Tracer, tone: &ToneMapping, slot: usize) -> Result<()> {
+    pub fn write(&mut self, tracer: &mut Tracer, development: &Development, slot: usize) -> Result<()> {
         let frame = self.layout.frame(slot, tracer.film_size()?)?;
         let target = match &mut self.destination {
             Destination::Host(memory) => FrameTarget::Host(&mut memory.bytes_mut()[frame]),
@@ -62,7 +62,7 @@ impl FrameWriter {
                 FrameTarget::Device { address: *address + frame.start as u64, bytes: frame.len() }
             }
         };
-        tracer.tone_map(tone, target)
+        tracer.develop(development, target)
     }
 
     fn close(&self) -> Result<()> {

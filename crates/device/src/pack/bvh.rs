@@ -36,7 +36,7 @@ impl PackedBvh {
     pub fn build(scene: &PackedScene, effort: Effort, progress: &Progress) -> Result<Self> {
         let start = Instant::now();
         progress.set("Building the BVH", 0.0);
-        let (header, memory) = (&scene.header, &scene.memory);
+        let (header, memory) = (&scene.geometry.header, &scene.geometry.memory);
         let all_triangles = header.triangles.of(memory);
         let meshes: Vec<_> = (header.ranges.of(memory).iter())
             .map(|range| &all_triangles[range.first as usize..][..range.count as usize])

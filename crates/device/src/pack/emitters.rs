@@ -4,29 +4,72 @@ use std::f32::consts::TAU;
 
 use candela_scene::Light;
 use candela_shaders::abi::{
-    EMITTER_ONE_SIDED, EMITTER_POINT, EMITTER_TWO_SIDED, Emitter, LAMP_MATERIAL, NO_LIGHT, Sun,
-    TRIANGLE_HAS_CUTOUT, Triangle,
+    EMITTER_ONE_SIDED, EMITTER_POINT, EMITTER_TWO_SIDED, Emitter, LAMP_MATERIAL, LightNode, LitTriangle,
+    NO_LIGHT, Sun, TRIANGLE_HAS_CUTOUT, Triangle,
 };
 use glam::Vec3;
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
-use super::WorldFrame;
-use crate::{MaterialTraits, PackOptions};
+use super::{PackedGeometry, WorldFrame, light_tree};
+use crate::{MaterialTraits, PackOptions, Packed, Packer, Result, Section};
 
 /// Single precision cannot tell the directions in a smaller sun apart.
 const SMALLEST_SUN_DEGREES: f32 = 0.05;
 
+pub(crate) type PackedLights = Packed<LightsHeader>;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct LightsHeader {
+    pub emitters: Section<Emitter>,
+    pub tree: Section<LightNode>,
+    pub suns: Section<Sun>,
+    pub lamps: Section<u32>,
+    pub lit_triangles: Section<LitTriangle>,
+}
+
+impl PackedLights {
+    pub(super) fn new(
+        lights: &[Light],
+        geometry: &PackedGeometry,
+        traits: &[MaterialTraits],
+        options: &PackOptions,
+    ) -> Result<Self> {
+        let Lamps { mut emitters, suns } = Lamps::new(lights, &geometry.header.world);
+        if traits.iter().any(|traits| traits.mean_emission != Vec3::ZERO) {
+            emitters.extend(emitting_triangles(geometry.triangles_in_world(), traits, options));
+        }
+        let (emitters, tree) = light_tree::build(emitters);
+        let (mut lamps, mut lit_triangles) = (Vec::new(), Vec::new());
+        for (emitter, light) in emitters.iter().zip(0..).filter(|(emitter, _)| emitter.kind != EMITTER_POINT)
+        {
+            match emitter.material {
+                LAMP_MATERIAL => lamps.push(light),
+                _ => lit_triangles.push(LitTriangle { id: emitter.triangle_id, light }),
+            }
+        }
+        lit_triangles.par_sort_unstable_by_key(|lit| lit.id);
+        let mut packer = Packer::default();
+        let header = LightsHeader {
+            emitters: packer.add(emitters),
+            tree: packer.add(tree),
+            suns: packer.add(suns),
+            lamps: packer.add(lamps),
+            lit_triangles: packer.add(lit_triangles),
+        };
+        packer.finish(header)
+    }
+}
+
 /// The lights that are no part of a mesh.
 #[derive(Default)]
-pub struct Lamps {
-    /// Of area lamps. They are the scene's first triangles.
-    pub triangles: Vec<Triangle>,
-    pub emitters: Vec<Emitter>,
-    pub suns: Vec<Sun>,
+struct Lamps {
+    emitters: Vec<Emitter>,
+    suns: Vec<Sun>,
 }
 
 impl Lamps {
-    pub fn new(lights: &[Light], world: &WorldFrame) -> Self {
+    fn new(lights: &[Light], world: &WorldFrame) -> Self {
         let mut lamps = Self::default();
         let point = |position, axis, cos_outer: f32, cos_inner: f32, intensity: Vec3| Emitter {
             a: world.point(position),
@@ -59,10 +102,8 @@ impl Lamps {
                         (world.point(center), edge_u * world.scale / 2.0, edge_v * world.scale / 2.0);
                     for side in [1.0, -1.0] {
                         let [a, b, c] = [-u - v, u - v, u + v].map(|corner| center + corner * side);
-                        let id = lamps.triangles.len() as u32;
-                        let triangle = Triangle { a, id, b, material: LAMP_MATERIAL, c, light: NO_LIGHT };
+                        let triangle = Triangle { a, id: 0, b, material: LAMP_MATERIAL, c, light: NO_LIGHT };
                         lamps.emitters.push(emitter_of(&triangle, EMITTER_ONE_SIDED, radiance));
-                        lamps.triangles.push(triangle);
                     }
                 }
             }
@@ -71,16 +112,17 @@ impl Lamps {
     }
 }
 
-/// `triangles` are in world space, and do not include the lamps'.
-pub fn emitting_triangles(
+fn emitting_triangles(
     triangles: &[Triangle],
     traits: &[MaterialTraits],
     options: &PackOptions,
 ) -> Vec<Emitter> {
     let kind = if options.one_sided_lights { EMITTER_ONE_SIDED } else { EMITTER_TWO_SIDED };
     let emitter = |triangle: &Triangle| {
-        let radiance = traits[(triangle.material & !TRIANGLE_HAS_CUTOUT) as usize].mean_emission;
-        (radiance != Vec3::ZERO).then(|| emitter_of(triangle, kind, radiance))
+        let id = triangle.material & !TRIANGLE_HAS_CUTOUT;
+        let traits = &traits[id as usize];
+        let relabelled = Triangle { material: id | traits.triangle_flags(), ..*triangle };
+        (traits.mean_emission != Vec3::ZERO).then(|| emitter_of(&relabelled, kind, traits.mean_emission))
     };
     triangles.par_iter().filter_map(emitter).collect()
 }

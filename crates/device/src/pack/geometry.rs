@@ -1,224 +1,113 @@
-//! Decides which meshes are instanced, and lays out all triangles and vertices.
-//!
-//! A mesh that is drawn once is moved into world space and joins one shared tree, which traces faster than
-//! many small ones. So does a mesh that emits, since the light tree needs each copy anyway.
+//! A scene's triangles, vertices and instances.
 
-use bytemuck::{Pod, Zeroable};
-use candela_scene::{Mesh, Scene};
-use candela_shaders::abi::{NO_LIGHT, TRIANGLE_HAS_CUTOUT, Transform, Triangle, Vertex};
-use glam::{Affine3A, Mat4, Vec3};
-use rayon::prelude::*;
+use bytemuck::Zeroable;
+use candela_scene::Scene;
+use candela_shaders::abi::{ObjectRun, Transform, Triangle, Vertex};
+use glam::{DVec3, Vec3};
+use serde::{Deserialize, Serialize};
 
-use super::vertex::{pack_color, pack_direction, pack_tangent};
-use crate::{DeviceError, FaultKind, MaterialTraits, PackOptions, Result};
+use super::duplicates::drop_hidden_copies;
+use super::layout::{Layout, Needs, TriangleRange, rows_of, unit_scale};
+use crate::{MaterialTraits, PackOptions, Packed, Packer, Result, Section};
 
-/// Triangle numbers are 32 bits wide, and spatial splits add to them.
-const MAX_STORED_TRIANGLES: usize = 1 << 30;
+pub(crate) type PackedGeometry = Packed<GeometryHeader>;
 
-/// The triangles under one bottom-level tree.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-pub struct TriangleRange {
-    pub first: u32,
-    pub count: u32,
+/// The kernels' world is the file's, moved and scaled to about unit size, so that no product of lengths can
+/// overflow or vanish whatever the file's units.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct WorldFrame {
+    origin: DVec3,
+    /// World units in one of the file's. A power of two.
+    pub scale: f32,
+    /// The scene's lowest coordinates, in the file.
+    pub low: DVec3,
 }
 
-/// One stored copy of a mesh.
-struct Part<'a> {
-    mesh: &'a Mesh,
-    stored_from_mesh: Affine3A,
-    first_triangle: usize,
-    first_vertex: usize,
+impl WorldFrame {
+    fn of(scene: &Scene) -> Self {
+        let (low, high) = scene.bounds();
+        let size = (low - scene.origin).abs().max((high - scene.origin).abs()).max_element();
+        Self { origin: scene.origin, scale: unit_scale(size as f32), low }
+    }
+
+    pub fn point(&self, in_file: DVec3) -> Vec3 {
+        ((in_file - self.origin) * f64::from(self.scale)).as_vec3()
+    }
+
+    pub fn point_in_file(&self, in_world: Vec3) -> DVec3 {
+        in_world.as_dvec3() / f64::from(self.scale) + self.origin
+    }
 }
 
-pub struct Placement {
-    /// An index into `Layout::ranges`.
-    pub range: u32,
-    pub world_from_stored: Affine3A,
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct GeometryHeader {
+    pub world: WorldFrame,
+    pub drawn_triangles: u64,
+    /// In the order of their ids. Only builders read them: kernels get them in the order of a tree's leaves.
+    pub triangles: Section<Triangle>,
+    pub(super) ranges: Section<TriangleRange>,
+    /// For each instance, which of `ranges` it draws.
+    pub instance_ranges: Section<u32>,
+    pub world_from_mesh: Section<Transform>,
+    pub mesh_from_world: Section<Transform>,
+    pub corners: Section<u32>,
+    pub vertices: Section<Vertex>,
+    pub colors: Section<u32>,
+    pub object_runs: Section<ObjectRun>,
+    pub instance_objects: Section<u32>,
+    #[serde(skip)]
+    laid_out_for: Needs,
+    /// Each material that lies on top of a copy of its triangle, and whether it let that copy show.
+    #[serde(skip)]
+    covers: Vec<(u32, bool)>,
 }
 
-pub struct Layout<'a> {
-    parts: Vec<Part<'a>>,
-    /// The first holds the triangles in world space, after those of the lamps.
-    pub ranges: Vec<TriangleRange>,
-    /// Empty when nothing is instanced.
-    pub placements: Vec<Placement>,
-    pub triangle_count: usize,
-    pub vertex_count: usize,
-}
+impl PackedGeometry {
+    pub(super) fn new(scene: &Scene, traits: &[MaterialTraits], options: &PackOptions) -> Result<Self> {
+        let (world, needs) = (WorldFrame::of(scene), Needs::of(scene, traits, options));
+        let layout = &Layout::new(scene, &needs, world.scale)?;
+        let mut triangles = vec![Triangle::zeroed(); layout.triangle_count];
+        layout.write_triangles(&mut triangles, traits);
+        let (ranges, covers) = drop_hidden_copies(&mut triangles, &layout.ranges);
 
-/// The power of two that brings a coordinate of this size to about 1. Scaling by it changes no mantissa.
-pub fn unit_scale(size: f32) -> f32 {
-    if size > 0.0 { (-size.log2().round().clamp(-100.0, 100.0)).exp2() } else { 1.0 }
-}
-
-impl<'a> Layout<'a> {
-    pub fn new(
-        scene: &'a Scene,
-        traits: &[MaterialTraits],
-        scale: f32,
-        lamp_triangles: usize,
-    ) -> Result<Self> {
-        let mut uses = vec![0usize; scene.meshes.len()];
-        scene.instances.iter().for_each(|instance| uses[instance.mesh as usize] += 1);
-        let emits =
-            |mesh: &Mesh| mesh.material_ids.iter().any(|&id| traits[id as usize].mean_emission != Vec3::ZERO);
-        let is_instanced: Vec<_> = (scene.meshes.iter().zip(uses))
-            .map(|(mesh, uses)| uses > 1 && !mesh.triangles.is_empty() && !emits(mesh))
-            .collect();
-        let (instanced, single): (Vec<_>, Vec<_>) =
-            scene.instances.iter().partition(|instance| is_instanced[instance.mesh as usize]);
-
-        let scaling = |factor| Affine3A::from_scale(Vec3::splat(factor));
-        let mut layout = Self {
-            parts: vec![],
-            ranges: vec![],
-            placements: vec![],
-            triangle_count: lamp_triangles,
-            vertex_count: 0,
+        let placements = || layout.placements.iter();
+        let transforms = || placements().map(|placement| placement.world_from_stored);
+        let count_if = |is_needed: bool, count: usize| if is_needed { count } else { 0 };
+        let mut packer = Packer::default();
+        let header = GeometryHeader {
+            world,
+            drawn_triangles: scene.triangle_count(),
+            triangles: packer.add(triangles),
+            ranges: packer.add(ranges),
+            instance_ranges: packer.add(Vec::from_iter(placements().map(|placement| placement.range))),
+            world_from_mesh: packer.add(Vec::from_iter(transforms().map(rows_of))),
+            mesh_from_world: packer.add(Vec::from_iter(transforms().map(|it| rows_of(it.inverse())))),
+            corners: packer.add_with(count_if(needs.vertices, 3 * layout.triangle_count), |corners| {
+                layout.write_corners(corners)
+            }),
+            vertices: packer.add_with(count_if(needs.vertices, layout.vertex_count), |vertices| {
+                layout.write_vertices(vertices, options)
+            }),
+            colors: packer
+                .add_with(count_if(needs.colors, layout.vertex_count), |colors| layout.write_colors(colors)),
+            object_runs: packer.add(&layout.object_runs),
+            instance_objects: packer.add(Vec::from_iter(placements().map(|placement| placement.object))),
+            laid_out_for: needs,
+            covers: covers.into_iter().map(|id| (id, traits[id as usize].has_cutout)).collect(),
         };
-        for instance in single {
-            layout.store(&scene.meshes[instance.mesh as usize], scaling(scale) * instance.world_from_mesh)?;
-        }
-        layout.ranges.push(TriangleRange { first: 0, count: layout.triangle_count as u32 });
-        if !instanced.is_empty() && layout.triangle_count > 0 {
-            layout.placements.push(Placement { range: 0, world_from_stored: Affine3A::IDENTITY });
-        }
-        let mut stored = vec![None; scene.meshes.len()];
-        for instance in instanced {
-            let mesh = &scene.meshes[instance.mesh as usize];
-            let (range, mesh_scale) = match stored[instance.mesh as usize] {
-                Some(known) => known,
-                None => {
-                    let size = mesh.positions.iter().fold(0.0, |size, p| p.abs().max_element().max(size));
-                    let range = layout.store(mesh, scaling(unit_scale(size)))?;
-                    layout.ranges.push(range);
-                    *stored[instance.mesh as usize].insert((layout.ranges.len() as u32 - 1, unit_scale(size)))
-                }
-            };
-            let world_from_stored = scaling(scale) * instance.world_from_mesh * scaling(1.0 / mesh_scale);
-            layout.placements.push(Placement { range, world_from_stored });
-        }
-        Ok(layout)
+        packer.finish(header)
     }
 
-    fn store(&mut self, mesh: &'a Mesh, stored_from_mesh: Affine3A) -> Result<TriangleRange> {
-        let (first_triangle, first_vertex) = (self.triangle_count, self.vertex_count);
-        self.parts.push(Part { mesh, stored_from_mesh, first_triangle, first_vertex });
-        self.triangle_count += mesh.triangles.len();
-        self.vertex_count += mesh.positions.len();
-        if self.triangle_count > MAX_STORED_TRIANGLES || self.vertex_count > u32::MAX as usize {
-            let message = format!("the scene needs more than {MAX_STORED_TRIANGLES} triangles in memory");
-            return Err(DeviceError::new(FaultKind::OutOfMemory, message));
-        }
-        Ok(TriangleRange { first: first_triangle as u32, count: mesh.triangles.len() as u32 })
+    /// Whether it renders with these materials as geometry packed for them would.
+    pub(super) fn serves(&self, scene: &Scene, traits: &[MaterialTraits], options: &PackOptions) -> bool {
+        let (has, needs) = (&self.header.laid_out_for, Needs::of(scene, traits, options));
+        has.vertices >= needs.vertices
+            && has.colors >= needs.colors
+            && has.is_instanced == needs.is_instanced
+            && self.header.covers.iter().all(|&(id, has_cutout)| traits[id as usize].has_cutout == has_cutout)
     }
 
-    pub fn needs_vertices(&self, traits: &[MaterialTraits], options: &PackOptions) -> bool {
-        traits.iter().any(|traits| traits.needs_uvs || traits.needs_tangents || traits.needs_colors)
-            // The debug view of UVs shows them for any material.
-            || (!options.flat && self.parts.iter().any(|part| !part.mesh.normals.is_empty() || !part.mesh.uvs.is_empty()))
+    pub(super) fn triangles_in_world(&self) -> &[Triangle] {
+        &self.header.triangles.of(&self.memory)[..self.header.ranges.of(&self.memory)[0].count as usize]
     }
-
-    /// Fills all but the lamps' triangles.
-    pub fn write_triangles(&self, triangles: &mut [Triangle], traits: &[MaterialTraits]) {
-        self.write_by_triangle(triangles, |part, index| {
-            let [a, b, c] = part
-                .corners(index)
-                .map(|v| part.stored_from_mesh.transform_point3(part.mesh.positions[v as usize]));
-            let material = part.mesh.material_ids[index];
-            let cutout = if traits[material as usize].has_cutout { TRIANGLE_HAS_CUTOUT } else { 0 };
-            Triangle {
-                a,
-                id: (part.first_triangle + index) as u32,
-                b,
-                material: material | cutout,
-                c,
-                light: NO_LIGHT,
-            }
-        });
-    }
-
-    pub fn write_corners(&self, corners: &mut [u32]) {
-        self.write_by_triangle(corners.as_chunks_mut().0, |part, index| {
-            part.corners(index).map(|vertex| vertex + part.first_vertex as u32)
-        });
-    }
-
-    pub fn write_vertices(&self, vertices: &mut [Vertex], options: &PackOptions) {
-        self.for_each_part(
-            vertices,
-            |mesh| mesh.positions.len(),
-            |part, vertices| {
-                let linear = part.stored_from_mesh.matrix3;
-                // Only directions matter, and at unit size the inverse cannot overflow.
-                let linear =
-                    linear * (1.0 / linear.to_cols_array().iter().fold(0.0, |size, x| x.abs().max(size)));
-                let (for_normals, handedness) = (linear.inverse().transpose(), linear.determinant().signum());
-                vertices.par_iter_mut().with_min_len(4096).enumerate().for_each(|(index, vertex)| {
-                    let normal = part.mesh.normals.get(index).filter(|_| !options.flat);
-                    let tangent = part.mesh.tangents.get(index);
-                    *vertex = Vertex {
-                        normal: normal.map_or(0, |&normal| pack_direction(for_normals * normal)),
-                        tangent: tangent.map_or(0, |t| pack_tangent(linear * t.truncate(), t.w * handedness)),
-                        uv: part.mesh.uvs.get(index).copied().unwrap_or_default(),
-                    };
-                });
-            },
-        );
-    }
-
-    pub fn write_colors(&self, colors: &mut [u32]) {
-        self.for_each_part(
-            colors,
-            |mesh| mesh.positions.len(),
-            |part, colors| {
-                for (index, color) in colors.iter_mut().enumerate() {
-                    *color = pack_color(part.mesh.colors.get(index).copied().unwrap_or(Vec3::ONE));
-                }
-            },
-        );
-    }
-
-    fn write_by_triangle<T: Send>(&self, all: &mut [T], value: impl Fn(&Part, usize) -> T + Sync) {
-        let after_lamps = self.parts.first().map_or(0, |part| part.first_triangle).min(all.len());
-        self.for_each_part(
-            &mut all[after_lamps..],
-            |mesh| mesh.triangles.len(),
-            |part, places| {
-                places
-                    .par_iter_mut()
-                    .with_min_len(4096)
-                    .enumerate()
-                    .for_each(|(index, place)| *place = value(part, index));
-            },
-        );
-    }
-
-    fn for_each_part<T: Send>(
-        &self,
-        mut rest: &mut [T],
-        len: fn(&Mesh) -> usize,
-        write: impl Fn(&Part, &mut [T]) + Sync,
-    ) {
-        let places: Vec<_> = self
-            .parts
-            .iter()
-            .filter_map(|part| Some((part, rest.split_off_mut(..len(part.mesh))?)))
-            .collect();
-        places.into_par_iter().for_each(|(part, place)| write(part, place));
-    }
-}
-
-impl Part<'_> {
-    /// A mirrored copy has its corners swapped, so that its front stays its front.
-    fn corners(&self, triangle: usize) -> [u32; 3] {
-        let [a, b, c] = self.mesh.triangles[triangle];
-        if self.stored_from_mesh.matrix3.determinant().is_sign_negative() { [a, c, b] } else { [a, b, c] }
-    }
-}
-
-pub fn rows_of(transform: Affine3A) -> Transform {
-    let matrix = Mat4::from(transform);
-    Transform { rows: [matrix.row(0), matrix.row(1), matrix.row(2)] }
 }

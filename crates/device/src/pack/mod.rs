@@ -5,10 +5,13 @@ mod duplicates;
 mod emitters;
 mod environment;
 mod geometry;
+mod layout;
 mod light_tree;
 mod scene;
 mod vertex;
 
 pub use bvh::{BvhHeader, BvhStats, PackedBvh, PackedBvhHandle};
+pub(crate) use emitters::PackedLights;
 pub use environment::{EnvironmentHeader, PackedEnvironment, PackedEnvironmentHandle};
-pub use scene::{PackedScene, PackedSceneHandle, SceneHeader, WorldFrame};
+pub(crate) use geometry::{PackedGeometry, WorldFrame};
+pub use scene::{PackedScene, PackedSceneHandle};

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use candela_shaders::abi::{Film, RetireParams, SobolEntry};
+use candela_shaders::abi::{Buffer, FORM_SCREEN, Film, RetireParams, SobolEntry};
 
 use super::{Tracer, sobol};
+use crate::darkroom::{Order, Print, at_least};
 use crate::{
-    Device, DeviceBuffer, DeviceError, FaultKind, FilmLayout, FilmSnapshot, Kernel, Layer, MAX_IMAGE_SIDE,
-    RenderSettings, Result, Tile, ToneMapping,
+    Development, Device, DeviceBuffer, DeviceError, FaultKind, FilmLayout, FilmSnapshot, Kernel,
+    MAX_IMAGE_SIDE, RenderSettings, Result,
 };
 
 /// Where a frame goes: RGBA8 in sRGB, the film's size, top row first.
@@ -22,9 +23,9 @@ pub enum FrameTarget<'a> {
 pub struct ResidentFilm {
     pub settings: RenderSettings,
     pub layout: FilmLayout,
-    bytes: DeviceBuffer<u8>,
+    bytes: Arc<DeviceBuffer<u8>>,
     snapshot: Arc<DeviceBuffer<u8>>,
-    frame: DeviceBuffer<u8>,
+    frame: Option<DeviceBuffer<u8>>,
     active_pixels: DeviceBuffer<u32>,
     pub sobol: DeviceBuffer<SobolEntry>,
     pub rays: DeviceBuffer<u64>,
@@ -40,9 +41,9 @@ impl ResidentFilm {
             let message = format!("{tile:?} is no part of an image of {:?} pixels", settings.size);
             return Err(DeviceError::new(FaultKind::BadLaunch, message));
         }
-        let frame_bytes = 4 * layout.pixel_count();
-        let film = match old.filter(|old| old.bytes.len() >= layout.bytes() && old.frame.len() >= frame_bytes)
-        {
+        let is_large_enough =
+            |old: &Self| old.bytes.len() >= layout.bytes() && old.snapshot.len() >= layout.snapshot_bytes();
+        let film = match old.filter(is_large_enough) {
             Some(old) => {
                 old.bytes.zero_part(0..layout.bytes())?;
                 Self { settings: settings.clone(), layout, ..old }
@@ -50,9 +51,9 @@ impl ResidentFilm {
             None => Self {
                 settings: settings.clone(),
                 layout,
-                bytes: device.allocate("film", layout.bytes())?,
-                snapshot: Arc::new(device.allocate_unwritten("snapshot", layout.bytes())?),
-                frame: device.allocate_unwritten("frame", frame_bytes)?,
+                bytes: Arc::new(device.allocate("film", layout.bytes())?),
+                snapshot: Arc::new(device.allocate_unwritten("snapshot", layout.snapshot_bytes())?),
+                frame: None,
                 active_pixels: device.allocate("active_pixels", 1)?,
                 sobol: device.upload("sobol", &sobol::table())?,
                 rays: device.allocate("rays", 1)?,
@@ -63,9 +64,8 @@ impl ResidentFilm {
     }
 
     pub fn view(&self) -> Film {
-        let Tile { x, y, width, height } = self.settings.film_tile();
-        let (radiance, noise) = (self.layout.layer(Layer::Radiance), self.layout.layer(Layer::Noise));
-        Film { radiance: self.bytes.part(radiance), noise: self.bytes.part(noise), x, y, width, height }
+        let tile = self.settings.film_tile();
+        self.layout.view(&self.bytes, [tile.x, tile.y])
     }
 }
 
@@ -82,13 +82,17 @@ impl Tracer {
     pub fn snapshot(&mut self) -> Result<FilmSnapshot> {
         let film = self.film()?;
         let bytes = film.layout.bytes();
+        if film.layout.snapshot_bytes() == 0 {
+            self.device.finish()?;
+            return Ok(FilmSnapshot { buffer: film.bytes.clone(), bytes, is_live: true });
+        }
         let copy = match Arc::strong_count(&film.snapshot) {
             1 => film.snapshot.clone(),
             _ => Arc::new(self.device.allocate_unwritten("snapshot", bytes)?),
         };
         copy.copy_from(&film.bytes, bytes)?;
         self.device.finish()?;
-        Ok(FilmSnapshot { copy, bytes })
+        Ok(FilmSnapshot { buffer: copy, bytes, is_live: false })
     }
 
     /// Puts a snapshot's bytes back, after `start` with the same settings.
@@ -100,34 +104,46 @@ impl Tracer {
     }
 
     /// Returns when the frame is written.
-    pub fn tone_map(&mut self, mapping: &ToneMapping, target: FrameTarget) -> Result<()> {
-        let film = self.film()?;
-        let (radiance, needed) = (film.view().radiance, 4 * film.layout.pixel_count());
+    pub fn develop(&mut self, development: &Development, target: FrameTarget) -> Result<()> {
+        let pixels = self.film()?.layout.pixel_count();
+        let Self { device, film: Some(film), darkroom, .. } = self else { return Ok(()) };
+        let settings = &film.settings;
+        let order =
+            Order { film: film.view(), settings, development, form: FORM_SCREEN, clean_subject: None };
         match target {
-            FrameTarget::Host(host) if host.len() >= needed => {
-                self.device.tone_map(radiance, mapping, film.frame.part(0..needed))?;
-                film.frame.read_without_waiting(0, &mut host[..needed])
+            FrameTarget::Host(host) if host.len() >= 4 * pixels => {
+                let frame = at_least(&mut film.frame, device, "frame", 4 * pixels)?;
+                darkroom.develop(device, order, Print::Bytes(Buffer::new(frame.address, pixels as u64)))?;
+                film.frame.iter().try_for_each(|frame| frame.read_without_waiting(0, &mut host[..4 * pixels]))
             }
-            FrameTarget::Device { address, bytes } if bytes >= needed => {
-                let frame = self.device.borrow_memory("output_buffer", address, needed / 4)?;
-                self.device.tone_map(radiance, mapping, frame.view())
+            FrameTarget::Device { address, bytes } if bytes >= 4 * pixels => {
+                let frame = device.borrow_memory("output_buffer", address, pixels)?;
+                darkroom.develop(device, order, Print::Bytes(frame.view()))
             }
-            FrameTarget::Host(host) => Err(too_small("the output buffer", host.len(), needed)),
-            FrameTarget::Device { bytes, .. } => Err(too_small("the output buffer", bytes, needed)),
+            FrameTarget::Host(host) => Err(too_small("the output buffer", host.len(), 4 * pixels)),
+            FrameTarget::Device { bytes, .. } => Err(too_small("the output buffer", bytes, 4 * pixels)),
         }
     }
 
-    /// Stops sampling the pixels that are under the noise threshold, and returns how many go on. To keep a
-    /// render repeatable, call it only at fixed sample counts.
+    /// Stops sampling the pixels that are under the noise threshold or outside the region, and returns how many go on.
+    /// To keep a render repeatable, call it only at fixed sample counts.
     pub fn retire_clean_pixels(&mut self) -> Result<u64> {
         let film = self.film()?;
         let pixels = film.layout.pixel_count() as u32;
-        let Some(threshold) = film.settings.noise_threshold else { return Ok(pixels.into()) };
+        let RenderSettings { noise_threshold, region, .. } = film.settings;
+        if noise_threshold.is_none() && region.is_none() {
+            return Ok(pixels.into());
+        }
+        let tile = film.settings.film_tile();
+        let region = region.unwrap_or(tile);
+        let [left, right] = [region.x, region.x + region.width].map(|x| x.saturating_sub(tile.x));
+        let [top, bottom] = [region.y, region.y + region.height].map(|y| y.saturating_sub(tile.y));
         film.active_pixels.zero()?;
         let params = RetireParams {
             film: film.view(),
             active_pixels: film.active_pixels.view(),
-            threshold,
+            region: [left, top, right, bottom],
+            threshold: noise_threshold.unwrap_or(0.0),
             padding: 0,
         };
         self.device.launch(Kernel::new("develop", "retire_clean_pixels"), pixels, &params)?;

@@ -13,23 +13,23 @@ impl Tracer {
     /// Its batch is empty.
     pub(super) fn job(&self) -> Result<Job> {
         let (scene, bvh, film) = (self.scene()?, self.bvh()?, self.film()?);
-        let (settings, header) = (&film.settings, &scene.packed.header);
+        let (settings, world) = (&film.settings, scene.world());
         Ok(Job {
-            geometry: scene.geometry(bvh),
+            geometry: scene.geometry.view(bvh),
             materials: scene.materials.table(),
-            lights: scene.lights(self.environment.as_ref(), &settings.environment),
+            lights: scene.lights.view(self.environment.as_ref(), &settings.environment),
             film: film.view(),
             sobol: film.sobol.view(),
             records: Buffer::EMPTY,
             rays: film.rays.view(),
-            camera: camera(settings, &header.world),
+            camera: camera(settings, world),
             batch: Batch::zeroed(),
             // Nearby seeds must not give related points.
             seed: (settings.seed.wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32,
             bounces: settings.bounces.min(MAX_BOUNCES),
             clamp: settings.clamp.unwrap_or(f32::MAX),
             has_tent_filter: (settings.filter == PixelFilter::Tent).into(),
-            scene_units: 1.0 / header.world.scale,
+            scene_units: 1.0 / world.scale,
             view: match settings.view {
                 View::Light => 0,
                 View::Normals => abi::VIEW_NORMALS,
@@ -37,7 +37,7 @@ impl Tracer {
                 View::TraversalSteps => abi::VIEW_TRAVERSAL_STEPS,
             },
             injection: 0,
-            shading: header.materials.shading() as u32,
+            shading: scene.packed.materials.shading() as u32,
         })
     }
 }

@@ -54,6 +54,7 @@ impl Tracer {
         let pixels = rows.start.min(height) * width..rows.end.min(height) * width;
         let paths = pixels.len() as u64 * samples.len() as u64;
         let capacity = self.queues.as_ref().map_or(u32::MAX.into(), |queues| queues.capacity() as u64);
+        self.add_guides(job, samples.clone(), pixels.clone())?;
         for batch in batches(samples, pixels, capacity) {
             job.batch = batch;
             self.add_batch(&job)?;

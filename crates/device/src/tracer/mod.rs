@@ -1,6 +1,7 @@
 //! Holds a scene and a film on one device, and adds samples to the film.
 
 mod film;
+mod guides;
 mod job;
 mod launch;
 mod pixel_trace;
@@ -9,12 +10,13 @@ mod sobol;
 mod wavefront;
 
 pub use film::FrameTarget;
+pub use guides::Picked;
 pub use launch::LaunchReport;
 pub use pixel_trace::{Bounce, PixelTrace};
 
 use crate::buffer::megabytes;
+use crate::darkroom::{DEVELOP, Darkroom};
 use crate::fast_builder;
-use crate::film::TONE_MAP;
 use crate::{
     BvhStats, Device, DeviceError, FaultKind, FilmLayout, Injection, PackedBvh, PackedEnvironment,
     PackedScene, RenderSettings, Result,
@@ -29,6 +31,9 @@ const PATHS_PER_CPU_THREAD: u64 = 8 * 1024;
 const FEWEST_PATHS_IN_FLIGHT: u64 = 16 * 1024;
 /// Keeps the queues of a small image small.
 const MOST_PATHS_PER_PIXEL: u64 = 32;
+/// The queues give way to a large film.
+const LARGE_FILM_BYTES: usize = 1 << 30;
+const PATHS_BESIDE_A_LARGE_FILM: u64 = 4 << 20;
 /// A batch takes up to this many samples of each of its pixels, whose rays then start out alike.
 const MOST_SAMPLES_IN_A_BATCH: u32 = candela_shaders::abi::WAVE_PATHS;
 
@@ -38,6 +43,7 @@ pub struct Tracer {
     bvh: Option<ResidentBvh>,
     environment: Option<ResidentEnvironment>,
     film: Option<ResidentFilm>,
+    darkroom: Darkroom,
     /// Only on a card.
     queues: Option<Queues>,
     paths_in_flight: u64,
@@ -51,7 +57,7 @@ pub fn estimate_device_bytes(
     settings: &RenderSettings,
 ) -> u64 {
     let layout = FilmLayout::of(settings);
-    let film_snapshot_and_frame = 2 * layout.bytes() + 4 * layout.pixel_count();
+    let film_snapshot_and_frame = layout.bytes() + layout.snapshot_bytes() + 4 * layout.pixel_count();
     let queues = FEWEST_PATHS_IN_FLIGHT * BYTES_PER_PATH;
     scene.device_bytes()
         + environment.map_or(0, PackedEnvironment::bytes)
@@ -74,6 +80,7 @@ impl Tracer {
             bvh: None,
             environment: None,
             film: None,
+            darkroom: Darkroom::default(),
             queues: None,
             paths_in_flight,
             injection: None,
@@ -84,17 +91,30 @@ impl Tracer {
         &self.device
     }
 
-    /// It drops the last scene's BVH.
+    /// It drops the BVH, unless the last scene had the same geometry.
     pub fn set_scene(&mut self, scene: &PackedScene) -> Result<()> {
-        (self.scene, self.bvh) = (None, None);
-        self.scene = Some(self.making_room(|device| ResidentScene::upload(device, scene))?);
-        Ok(())
+        let earlier = self.scene.take().filter(|it| it.packed.materials.shares_images_with(&scene.materials));
+        let keeps_tree = earlier.as_ref().is_some_and(|earlier| earlier.packed.shares_geometry_with(scene));
+        let bvh = self.bvh.take().filter(|_| keeps_tree);
+        self.scene = Some(self.making_room(|device| ResidentScene::upload(device, scene, earlier.as_ref()))?);
+        bvh.map_or(Ok(()), |bvh| self.use_bvh(bvh))
+    }
+
+    /// Whether the scene is the one on the device, or an edit of it.
+    pub fn has_version_of(&self, scene: &PackedScene) -> bool {
+        self.scene.as_ref().is_some_and(|own| own.packed.materials.shares_images_with(&scene.materials))
     }
 
     /// The image does not depend on the tree, so the film may keep its samples.
     pub fn set_bvh(&mut self, bvh: &PackedBvh) -> Result<()> {
         self.bvh = None;
-        self.bvh = Some(self.making_room(|device| ResidentBvh::upload(device, bvh))?);
+        let bvh = self.making_room(|device| ResidentBvh::upload(device, bvh))?;
+        self.use_bvh(bvh)
+    }
+
+    fn use_bvh(&mut self, bvh: ResidentBvh) -> Result<()> {
+        self.scene()?.relabel(&self.device, &bvh)?;
+        self.bvh = Some(bvh);
         Ok(())
     }
 
@@ -102,15 +122,18 @@ impl Tracer {
     pub fn build_bvh(&mut self) -> Result<BvhStats> {
         let scene = self.scene()?.packed.clone();
         // Kernels that suit a card do far more work than the host's builder, so the CPU uses that.
-        if self.device.cuda().is_none() || !scene.suits_fast_builder() {
+        if self.device.cuda().is_none() || !scene.suits_fast_builder() || scene.triangle_count() == 0 {
             let bvh = PackedBvh::build(&scene, crate::Effort::Quick, &Default::default())?;
             self.set_bvh(&bvh)?;
             return Ok(bvh.stats());
         }
         self.bvh = None;
         let (built, seconds) = self.making_room(|device| {
-            let triangles =
-                device.upload_section("unsorted_triangles", &scene.memory, scene.header.triangles)?;
+            let triangles = device.upload_section(
+                "unsorted_triangles",
+                &scene.geometry.memory,
+                scene.geometry.header.triangles,
+            )?;
             fast_builder::prepare(device)?;
             let start = std::time::Instant::now();
             Ok((fast_builder::build(device, &triangles)?, start.elapsed().as_secs_f64()))
@@ -118,7 +141,7 @@ impl Tracer {
         let fast_builder::FastBvh { nodes, triangles, sah_cost } = built;
         let bytes = nodes.bytes() + triangles.bytes();
         let instance_leaves = self.device.allocate("instance_leaves", 0)?;
-        self.bvh = Some(ResidentBvh { nodes, triangles, instance_leaves });
+        self.use_bvh(ResidentBvh { nodes, triangles, instance_leaves })?;
         Ok(BvhStats { builder: "fast".into(), seconds, sah_cost, bytes })
     }
 
@@ -137,7 +160,11 @@ impl Tracer {
         self.film = Some(self.making_room(|device| ResidentFilm::new(device, settings, old.take()))?);
         if let (Some(cuda), Some(scene)) = (self.device.cuda(), &self.scene) {
             Pipeline::of(scene).compile(cuda)?;
-            cuda.prepare(TONE_MAP)?;
+            cuda.prepare(DEVELOP)?;
+            let film = self.film()?.view();
+            if film.guides.len + film.matte.len > 0 {
+                cuda.prepare(guides::ADD_GUIDES)?;
+            }
             self.allocate_queues()?;
         }
         self.device.finish()
@@ -174,7 +201,11 @@ impl Tracer {
     }
 
     fn allocate_queues(&mut self) -> Result<()> {
-        let useful = self.film()?.layout.pixel_count() as u64 * MOST_PATHS_PER_PIXEL;
+        let layout = self.film()?.layout;
+        let useful = match layout.bytes() > LARGE_FILM_BYTES {
+            true => PATHS_BESIDE_A_LARGE_FILM,
+            false => layout.pixel_count() as u64 * MOST_PATHS_PER_PIXEL,
+        };
         loop {
             let capacity = self.paths_in_flight.min(useful) as usize;
             if self.device.cuda().is_none()

@@ -42,7 +42,7 @@ pub struct Bounce {
 
 impl Bounce {
     fn new(record: &BounceRecord, radiance_after: Vec3, scene: &PackedScene) -> Self {
-        let (world, is_hit) = (&scene.header.world, record.triangle != abi::NO_HIT);
+        let (world, is_hit) = (&scene.geometry.header.world, record.triangle != abi::NO_HIT);
         let is_lit = radiance_after != record.radiance_before + record.emitted;
         Self {
             origin: world.point_in_file(record.origin),
@@ -52,7 +52,7 @@ impl Bounce {
             position: is_hit.then(|| world.point_in_file(record.position)),
             triangle: is_hit.then_some(record.triangle),
             instance: is_hit.then_some(record.instance),
-            material: is_hit.then(|| scene.material_name(record.material).unwrap_or("area lamp".into())),
+            material: scene.materials.name(record.material).filter(|_| is_hit),
             light: match record.light {
                 abi::NO_LIGHT => None,
                 abi::LIGHT_ENVIRONMENT => Some("environment".into()),

@@ -1,44 +1,80 @@
 //! Packed data once it is on the device, and the views of it that kernels get.
 
+use std::sync::Arc;
+
 use bytemuck::Zeroable;
 use candela_scene::UpAxis;
 use candela_shaders::abi::{
-    BvhNode, DistributionEntry, Emitter, Environment, Geometry, InstanceLeaf, LightNode, Lights, Sun,
-    Transform, Triangle, Vertex,
+    BvhNode, DistributionEntry, Emitter, Environment, Geometry, InstanceLeaf, LightNode, Lights, LitTriangle,
+    ObjectRun, RelabelParams, Sun, Transform, Triangle, Vertex,
 };
 use glam::{Mat3, Vec3, Vec4};
 
+use crate::pack::{PackedGeometry, PackedLights, WorldFrame};
 use crate::{
-    Device, DeviceBuffer, DeviceMaterials, EnvironmentPose, PackedBvh, PackedEnvironment, PackedScene, Result,
+    Device, DeviceBuffer, DeviceMaterials, EnvironmentPose, Kernel, PackedBvh, PackedEnvironment,
+    PackedScene, Result,
 };
 
 pub struct ResidentScene {
     pub packed: PackedScene,
     pub materials: DeviceMaterials,
+    pub geometry: Arc<ResidentGeometry>,
+    pub lights: ResidentLights,
+}
+
+impl ResidentScene {
+    /// Shares what `earlier` already holds.
+    pub fn upload(device: &Device, packed: &PackedScene, earlier: Option<&Self>) -> Result<Self> {
+        let geometry = match earlier.filter(|earlier| earlier.packed.shares_geometry_with(packed)) {
+            Some(earlier) => earlier.geometry.clone(),
+            None => Arc::new(ResidentGeometry::upload(device, &packed.geometry)?),
+        };
+        Ok(Self {
+            packed: packed.clone(),
+            materials: DeviceMaterials::upload(device, &packed.materials, earlier.map(|it| &it.materials))?,
+            geometry,
+            lights: ResidentLights::upload(device, &packed.lights)?,
+        })
+    }
+
+    pub fn world(&self) -> &WorldFrame {
+        &self.packed.geometry.header.world
+    }
+
+    /// Writes into the tree's triangles which of them have cut-outs and which emit. On the CPU they lie in
+    /// shared memory, which no other process reads while this one lives.
+    pub fn relabel(&self, device: &Device, bvh: &ResidentBvh) -> Result<()> {
+        let params = RelabelParams {
+            triangles: bvh.triangles.view(),
+            material_flags: self.materials.triangle_flags.view(),
+            lit_triangles: self.lights.lit_triangles.view(),
+        };
+        device.launch(Kernel::new("relabel", "relabel"), bvh.triangles.len() as u32, &params)?;
+        device.finish()
+    }
+}
+
+pub struct ResidentGeometry {
     world_from_mesh: DeviceBuffer<Transform>,
     mesh_from_world: DeviceBuffer<Transform>,
     corners: DeviceBuffer<u32>,
     vertices: DeviceBuffer<Vertex>,
     colors: DeviceBuffer<u32>,
-    emitters: DeviceBuffer<Emitter>,
-    light_tree: DeviceBuffer<LightNode>,
-    suns: DeviceBuffer<Sun>,
+    pub object_runs: DeviceBuffer<ObjectRun>,
+    pub instance_objects: DeviceBuffer<u32>,
 }
 
-impl ResidentScene {
-    pub fn upload(device: &Device, packed: &PackedScene) -> Result<Self> {
-        let (header, memory) = (&packed.header, &packed.memory);
+impl ResidentGeometry {
+    fn upload(device: &Device, PackedGeometry { header, memory }: &PackedGeometry) -> Result<Self> {
         Ok(Self {
-            packed: packed.clone(),
-            materials: DeviceMaterials::upload(device, &header.materials, memory)?,
             world_from_mesh: device.upload_section("world_from_mesh", memory, header.world_from_mesh)?,
             mesh_from_world: device.upload_section("mesh_from_world", memory, header.mesh_from_world)?,
             corners: device.upload_section("corners", memory, header.corners)?,
             vertices: device.upload_section("vertices", memory, header.vertices)?,
             colors: device.upload_section("colors", memory, header.colors)?,
-            emitters: device.upload_section("emitters", memory, header.emitters)?,
-            light_tree: device.upload_section("light_tree", memory, header.light_tree)?,
-            suns: device.upload_section("suns", memory, header.suns)?,
+            object_runs: device.upload_section("object_runs", memory, header.object_runs)?,
+            instance_objects: device.upload_section("instance_objects", memory, header.instance_objects)?,
         })
     }
 
@@ -46,7 +82,7 @@ impl ResidentScene {
         !self.world_from_mesh.is_empty()
     }
 
-    pub fn geometry(&self, bvh: &ResidentBvh) -> Geometry {
+    pub fn view(&self, bvh: &ResidentBvh) -> Geometry {
         Geometry {
             nodes: bvh.nodes.view(),
             triangles: bvh.triangles.view(),
@@ -58,9 +94,29 @@ impl ResidentScene {
             colors: self.colors.view(),
         }
     }
+}
+
+pub struct ResidentLights {
+    emitters: DeviceBuffer<Emitter>,
+    tree: DeviceBuffer<LightNode>,
+    suns: DeviceBuffer<Sun>,
+    lamps: DeviceBuffer<u32>,
+    lit_triangles: DeviceBuffer<LitTriangle>,
+}
+
+impl ResidentLights {
+    fn upload(device: &Device, PackedLights { header, memory }: &PackedLights) -> Result<Self> {
+        Ok(Self {
+            emitters: device.upload_section("emitters", memory, header.emitters)?,
+            tree: device.upload_section("light_tree", memory, header.tree)?,
+            suns: device.upload_section("suns", memory, header.suns)?,
+            lamps: device.upload_section("lamps", memory, header.lamps)?,
+            lit_triangles: device.upload_section("lit_triangles", memory, header.lit_triangles)?,
+        })
+    }
 
     /// The kinds of light share the samples evenly: their power says little of what reaches a room.
-    pub fn lights(&self, environment: Option<&ResidentEnvironment>, pose: &EnvironmentPose) -> Lights {
+    pub fn view(&self, environment: Option<&ResidentEnvironment>, pose: &EnvironmentPose) -> Lights {
         let environment = environment.filter(|_| pose.strength > 0.0);
         let kinds =
             [!self.emitters.is_empty(), environment.is_some_and(|map| map.is_sampled), !self.suns.is_empty()];
@@ -69,7 +125,8 @@ impl ResidentScene {
             kinds.map(|present| if present { 1.0 / count } else { 0.0 });
         Lights {
             emitters: self.emitters.view(),
-            tree: self.light_tree.view(),
+            tree: self.tree.view(),
+            lamps: self.lamps.view(),
             suns: self.suns.view(),
             environment: environment.map_or(Environment::zeroed(), |map| map.view(pose)),
             tree_chance,

@@ -22,13 +22,13 @@ pub struct Pipeline {
 
 impl Pipeline {
     pub fn of(scene: &ResidentScene) -> Self {
-        let header = &scene.packed.header;
-        let trace = match (scene.has_instances(), header.has_cutouts) {
+        let materials = &scene.packed.materials;
+        let trace = match (scene.geometry.has_instances(), materials.has_cutouts()) {
             (true, _) => "trace_instances",
             (false, true) => "trace_cutouts",
             (false, false) => "trace_opaque",
         };
-        let shade = match header.materials.shading() {
+        let shade = match materials.shading() {
             Shading::Lambert => "shade_lambert",
             Shading::Simple => "shade_simple",
             Shading::Full => "shade_full",

@@ -1,6 +1,6 @@
 //! A scene pays only for what it uses.
 
-use candela_device::{MaterialTraits, PackOptions, PackedMaterials, Packer, Shading};
+use candela_device::{MaterialTraits, PackOptions, PackedMaterials, Shading};
 use candela_scene::{Channel, Image, Material, Pixels, Scene, Texture};
 use glam::Vec3;
 
@@ -13,7 +13,7 @@ fn pack(materials: &[Material], options: PackOptions) -> (PackedMaterials, Vec<M
     let pixels = Pixels::Rgba8([[0; 4], [255; 4]].repeat(TEXELS as usize / 2));
     let images = vec![Image { name: String::new(), width: 64, height: 64, pixels }; 2];
     let scene = Scene { materials: materials.to_vec(), images, ..Scene::default() };
-    PackedMaterials::pack(&scene, &options, &mut Packer::default())
+    PackedMaterials::new(&scene, &options, None).expect("there is memory")
 }
 
 fn map() -> Option<Texture> {

@@ -2,7 +2,7 @@
 
 use bytemuck::Zeroable;
 use candela_device::{
-    Device, DeviceId, DeviceMaterials, DeviceOptions, Kernel, PackOptions, PackedMaterials, Packer, Shading,
+    Device, DeviceId, DeviceMaterials, DeviceOptions, Kernel, PackOptions, PackedMaterials, Shading,
 };
 use candela_scene::{Image, Material, Pixels, Scene, Texture};
 use candela_shaders::abi::{BsdfAnswer, BsdfProbeParams, BsdfQuery};
@@ -23,11 +23,10 @@ impl Probe {
 
     pub fn of_scene(scene: &Scene) -> Self {
         let device = Device::open(DeviceOptions::new(DeviceId::Cpu)).expect("the CPU opens");
-        let mut packer = Packer::default();
-        let (materials, _) = PackedMaterials::pack(scene, &PackOptions::default(), &mut packer);
-        let packed = packer.finish(materials).expect("there is memory");
-        let materials = DeviceMaterials::upload(&device, &packed.header, &packed.memory).expect("it uploads");
-        Self { device, materials, shading: packed.header.shading() }
+        let (packed, _) =
+            PackedMaterials::new(scene, &PackOptions::default(), None).expect("there is memory");
+        let materials = DeviceMaterials::upload(&device, &packed, None).expect("it uploads");
+        Self { device, materials, shading: packed.shading() }
     }
 
     pub fn ask(&self, queries: impl IntoIterator<Item = BsdfQuery>) -> Vec<BsdfAnswer> {

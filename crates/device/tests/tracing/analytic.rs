@@ -15,6 +15,7 @@ pub const TESTS: &[crate::Test] = &[
     ("glowing_sphere_sums_its_bounces", glowing_sphere_sums_its_bounces),
     ("sphere_around_a_point_light_sums_its_bounces", sphere_around_a_point_light_sums_its_bounces),
     ("lamps_give_their_irradiance", lamps_give_their_irradiance),
+    ("an_area_lamp_shows_in_a_mirror_and_nowhere_else", an_area_lamp_shows_in_a_mirror_and_nowhere_else),
     ("a_textured_lamp_shines_from_its_bright_texels", a_textured_lamp_shines_from_its_bright_texels),
     ("all_kinds_of_light_add_up", all_kinds_of_light_add_up),
     ("one_bright_texel_gives_its_irradiance", one_bright_texel_gives_its_irradiance),
@@ -131,6 +132,22 @@ fn lamps_give_their_irradiance(id: DeviceId) {
         shot.scene.lights.push(lamp.clone());
         assert_close(4.0 * shot.mean(id, 64), irradiance, 0.003, lamp);
     }
+}
+
+fn an_area_lamp_shows_in_a_mirror_and_nowhere_else(id: DeviceId) {
+    let mut shot = Shot::new(DVec3::new(0.0, 3.0, 0.3), DVec3::ZERO, 1.0);
+    shot.add(square(5.0), Material { metallic: 1.0, roughness: 0.0, ..lambert(1.0) }, &[at(0.0, 0.0, 0.0)]);
+    let lamp = |height, edge_u| Light::Area {
+        center: DVec3::Y * height,
+        edge_u,
+        edge_v: Vec3::Z * 3.0,
+        radiance: Vec3::splat(2.0),
+    };
+    // The camera looks through both. The second faces it, and turns its back on the mirror.
+    shot.scene.lights = vec![lamp(1.0, Vec3::X), lamp(2.0, Vec3::NEG_X), lamp(9.0, Vec3::X)];
+    assert_close(shot.mean(id, 4), 4.0, 0.001, "two lamps in a row");
+    shot.add(square(5.0), lambert(0.0), &[at(0.0, 4.0, 0.0)]);
+    assert_close(shot.mean(id, 4), 2.0, 0.001, "one behind a ceiling");
 }
 
 /// Each quarter of a square lamp gives a quarter of its light to the point under its middle.

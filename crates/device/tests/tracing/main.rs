@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod analytic;
+mod pictures;
 mod repeatable;
 mod shot;
 mod traversal;
@@ -12,7 +13,7 @@ type Test = (&'static str, fn(candela_device::DeviceId));
 
 fn main() -> std::process::ExitCode {
     trials::run_on_each_device(
-        &[analytic::TESTS, traversal::TESTS, repeatable::TESTS].concat(),
+        &[analytic::TESTS, traversal::TESTS, repeatable::TESTS, pictures::TESTS].concat(),
         |test, id| test(id),
     )
 }

@@ -30,7 +30,7 @@ fn still_life() -> Shot {
     );
     shot.add(sphere(12), Material { opacity: 0.5, ..lambert(0.7) }, &at(1.1, 1.0));
     shot.add(square(0.5), Material { emission: Vec3::splat(10.0), ..lambert(0.0) }, &at(0.0, 3.0));
-    shot.environment = Some(EnvironmentMap::studio());
+    shot.environment = Some(EnvironmentMap::studio(Default::default()));
     shot
 }
 
@@ -77,7 +77,7 @@ fn instances_look_like_copies(id: DeviceId) {
     let mut ball = sphere(48);
     ball.normals = ball.positions.clone();
     let mut instanced = Shot::new(DVec3::new(0.0, 1.0, 4.0), DVec3::Y * 0.5, 35.0);
-    instanced.environment = Some(EnvironmentMap::studio());
+    instanced.environment = Some(EnvironmentMap::studio(Default::default()));
     let mut copied = instanced.clone();
     instanced.add(ball.clone(), lambert(0.8), &placements);
     placements.iter().for_each(|&placement| copied.add(ball.clone(), lambert(0.8), &[placement]));

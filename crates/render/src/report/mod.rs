@@ -4,7 +4,7 @@
 //! | --- | --- |
 //! | `report.json` | The `Manifest` |
 //! | `fault.txt`, `log.txt` | The fault and the log, for people |
-//! | `scene/`, `environment/` | The scene's files, if the user said so |
+//! | `scene/`, `environment/`, `textures/` | The scene's files, if the user said so |
 
 mod read;
 mod replay;
@@ -38,6 +38,6 @@ impl Work {
             crate::Lighting::File(path) => Some(path),
             _ => None,
         };
-        self.scene.path.iter_mut().chain(&mut self.scene.texture_folders).chain(environment)
+        self.scene.paths_mut().chain(environment)
     }
 }

@@ -15,9 +15,10 @@ use candela_scene::Progress;
 use nix::sys::signal::{SigSet, Signal};
 
 use super::read::ReportFile;
+use crate::model::Model;
 use crate::process::{death_by, this_program};
 use crate::worker::open_device;
-use crate::{DeviceChoice, Fault, HangTimeout, Launch, Lighting, Work, loading};
+use crate::{DeviceChoice, Fault, HangTimeout, Launch, Lighting, Work};
 
 /// Set in the watched copy.
 const BREADCRUMB_VARIABLE: &str = "CANDELA_REPLAY_BREADCRUMB";
@@ -131,9 +132,9 @@ pub fn replay(options: &ReplayOptions) -> Result<Replayed, String> {
 }
 
 fn load(work: &Work) -> Result<(PackedScene, Option<PackedEnvironment>), String> {
-    let (scene, summary) = loading::load_scene(&work.scene, &Progress::default())?;
-    let is_unlit = work.lighting == Lighting::Auto && summary.lights_itself;
-    Ok((scene, loading::load_lighting(if is_unlit { &Lighting::None } else { &work.lighting })?))
+    let (_, version) = Model::open(&work.scene, &Progress::default())?;
+    let is_unlit = work.lighting == Lighting::Auto && version.summary.lights_itself;
+    Ok((version.packed, if is_unlit { None } else { work.lighting.load()? }))
 }
 
 fn prepare(

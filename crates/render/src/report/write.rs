@@ -67,6 +67,11 @@ fn move_into_zip(work: &mut Work) -> io::Result<BTreeMap<PathBuf, PathBuf>> {
         let entry = Path::new("environment").join(path.file_name().unwrap_or_default());
         files.insert(entry.clone(), std::mem::replace(path, entry));
     }
+    for (number, path) in work.scene.edits.texture_paths_mut().enumerate() {
+        let entry = Path::new("textures").join(number.to_string()).join(path.file_name().unwrap_or_default());
+        let source = std::mem::replace(path, entry.clone());
+        files.extend(source.is_file().then_some((entry, source)));
+    }
     Ok(files)
 }
 

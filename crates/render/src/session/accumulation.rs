@@ -59,9 +59,10 @@ impl Accumulation {
         self.clock = self.clock.map(|_| Instant::now());
     }
 
-    pub fn order(&self) -> FilmOrder {
+    pub fn order(&self, revision: u64) -> FilmOrder {
         FilmOrder {
             generation: self.generation,
+            revision,
             settings: self.settings.clone(),
             tally: self.tally,
             suspect: self.suspect.clone(),

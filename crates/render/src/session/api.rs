@@ -4,18 +4,36 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
-use candela_device::{BvhStats, DeviceInfo, Injection, MemoryUse, OutputTarget, PixelTrace, ToneMapping};
+use candela_device::{
+    BvhStats, Development, DeviceInfo, Injection, KernelTime, MemoryUse, OutputTarget, Picked, PixelTrace,
+};
 use serde::{Deserialize, Serialize};
 
-use crate::{BvhPolicy, DeviceChoice, Fault, Lighting, Limits, SceneRequest, SceneSummary};
+use crate::{
+    BvhPolicy, DeviceChoice, Edits, Fault, ImageOptions, Lighting, Limits, Picture, SceneRequest,
+    SceneSummary,
+};
 
-/// Only a new scene or new lighting restarts the film; a scene or lighting that fails leaves the old one.
+/// Only a new scene, an edit or new lighting restarts the film; a scene or lighting that fails leaves the old one.
 #[derive(Clone, Debug)]
 pub enum Command {
     OpenScene(SceneRequest),
+    /// Only in an attended session. `scene` is a summary's id, and the frames will carry `revision`.
+    Edit {
+        scene: u64,
+        revision: u64,
+        edits: Edits,
+    },
     SetLighting(Lighting),
     CancelLoading,
-    SetToneMapping(ToneMapping),
+    SetDevelopment(Development),
+    /// Times the kernels about once a second.
+    SetProfiling(bool),
+    /// `place` goes from (0, 0) at the top left to (1, 1). A fault may leave it unanswered.
+    Pick {
+        place: [f32; 2],
+        ticket: u64,
+    },
     SetLimits(Limits),
     SetPaused(bool),
     /// Pauses, and waits only briefly for a launch that may never end.
@@ -34,7 +52,9 @@ pub enum Command {
         sample: u32,
     },
     Inject(Injection),
-    SaveImage(PathBuf),
+    SaveImage(PathBuf, ImageOptions),
+    /// Answered with `Event::Picture`.
+    CopyImage,
     SaveReport {
         path: PathBuf,
         fault: Arc<Fault>,
@@ -46,7 +66,9 @@ pub enum Command {
 pub enum Event {
     /// Nothing renders until the next call of `Session::render`.
     SceneOpened(Arc<SceneSummary>),
+    SceneEdited(Arc<SceneSummary>),
     LightingChanged(Lighting),
+    LightingFailed(String),
     LoadFailed(String),
     LoadCancelled,
     /// Sent for each new worker.
@@ -69,7 +91,12 @@ pub enum Event {
     /// A fault repeats, and nothing more is tried until the user decides.
     Stopped,
     PixelTraced(Result<PixelTrace, String>),
+    Picked {
+        ticket: u64,
+        picked: Option<Picked>,
+    },
     Saved(Result<PathBuf, String>),
+    Picture(Result<Picture, String>),
     Kernels {
         loaded: bool,
         log: String,
@@ -85,6 +112,8 @@ pub struct Frame {
     /// Smaller than the settings' size for a preview.
     pub size: [u32; 2],
     pub generation: u64,
+    /// Of the last edit that it shows, or 0.
+    pub revision: u64,
     pub samples: u32,
 }
 
@@ -108,6 +137,9 @@ pub struct Status {
     pub worker_process: Option<u32>,
     /// When every pixel first had a sample.
     pub first_frame_at: Option<Instant>,
+    pub last_frame_at: Option<Instant>,
+    /// Of one launch and one frame.
+    pub kernel_times: Vec<KernelTime>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]

@@ -18,7 +18,8 @@ impl Coordinator {
         }
         self.order(Order::Limits(self.limits));
         self.order(Order::Paused(self.paused));
-        self.order(Order::Tone(self.tone));
+        self.order(Order::Develop(self.development));
+        self.order(Order::Profile(self.profiling));
         if let Some(plan) = self.options.inject {
             self.order(Order::Inject(plan));
         }
@@ -35,8 +36,8 @@ impl Coordinator {
             film.fall_back_to_snapshot();
         }
         for deferred in std::mem::take(&mut self.after_snapshot) {
-            if let Deferred::SaveImage(path) = deferred {
-                self.save_image(path);
+            if let Deferred::Print(print) = deferred {
+                self.print(print);
             }
         }
         for _ in 0..std::mem::take(&mut self.awaited_traces) {
@@ -61,8 +62,7 @@ impl Coordinator {
         };
         let Some(tree) = &scene.tree else { return Ok(()) };
         let is_new = |given: &mut u64, serial| std::mem::replace(given, serial) != serial;
-        let is_new_scene = is_new(&mut worker.given.scene, scene.serial);
-        if is_new_scene {
+        if is_new(&mut worker.given.scene, scene.serial) {
             worker.share(Shared::Scene(scene.packed.handle()), scene.packed.clone());
         }
         if is_new(&mut worker.given.tree, tree.serial) {
@@ -71,8 +71,8 @@ impl Coordinator {
                 None => worker.send(Order::BuildBvh),
             }
         }
-        if is_new(&mut worker.given.lighting, lighting.serial) || is_new_scene {
-            let environment = self.stage.environment();
+        let environment = self.stage.environment();
+        if is_new(&mut worker.given.lighting, environment.map_or(0, |_| lighting.serial)) {
             worker
                 .share(Shared::Environment(environment.map(|packed| packed.handle())), environment.cloned());
         }
@@ -83,7 +83,7 @@ impl Coordinator {
             if let Some(snapshot) = &film.snapshot {
                 worker.share(Shared::Accumulation(snapshot.memory.handle()), snapshot.memory.clone());
             }
-            worker.send(Order::Render(Box::new(film.order())));
+            worker.send(Order::Render(Box::new(film.order(scene.revision))));
         }
         Ok(())
     }

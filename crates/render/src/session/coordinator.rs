@@ -1,24 +1,24 @@
 //! The session's thread: its state, its loop, and the user's commands.
 
 use std::collections::VecDeque;
-use std::path::PathBuf;
+use std::sync::PoisonError;
 use std::sync::mpsc::{Receiver, Sender};
-use std::sync::{Arc, PoisonError};
 use std::thread::JoinHandle;
 use std::time::Instant;
 
-use candela_device::{DeviceId, OutputTarget, RenderSettings, ToneMapping};
+use candela_device::{Development, DeviceId, KernelTime, OutputTarget, RenderSettings};
 
 use super::accumulation::Accumulation;
 use super::builders::Circumstances;
 use super::recovery::Recovery;
-use super::stage::Stage;
+use super::saving::Print;
+use super::stage::{Change, Stage};
 use super::supervision::{WATCHDOG_TICK, Worker};
 use super::{Activity, Command, Event, Input, Outlet, Published, Status};
 use crate::job::check_settings;
 use crate::process::Reaper;
 use crate::protocol::Order;
-use crate::{DeviceChoice, InjectionPlan, Limits, SessionOptions, image_file, report};
+use crate::{DeviceChoice, InjectionPlan, Limits, SessionOptions, report};
 
 pub(super) struct Coordinator {
     pub options: SessionOptions,
@@ -35,7 +35,9 @@ pub(super) struct Coordinator {
     pub device: DeviceChoice,
     pub limits: Limits,
     pub paused: bool,
-    pub tone: ToneMapping,
+    pub development: Development,
+    pub profiling: bool,
+    pub kernel_times: Vec<KernelTime>,
     pub output: Option<OutputTarget>,
     /// Of `output`: announced to the window, and not yet released.
     pub held_slots: Vec<usize>,
@@ -46,11 +48,12 @@ pub(super) struct Coordinator {
     pub awaited_traces: u32,
     pub kernels_loaded: bool,
     pub first_frame_at: Option<Instant>,
-    savers: Vec<JoinHandle<()>>,
+    pub last_frame_at: Option<Instant>,
+    pub savers: Vec<JoinHandle<()>>,
 }
 
 pub(super) enum Deferred {
-    SaveImage(PathBuf),
+    Print(Print),
     ReplaceWorker,
 }
 
@@ -58,8 +61,8 @@ impl Coordinator {
     pub fn new(options: SessionOptions, inputs: Sender<Input>) -> Self {
         Self {
             device: options.device,
+            stage: Stage::new(inputs.clone(), options.attended),
             options,
-            stage: Stage::new(inputs.clone()),
             inputs,
             events: Vec::new(),
             film: None,
@@ -68,7 +71,10 @@ impl Coordinator {
             recovery: Recovery::default(),
             limits: Limits::default(),
             paused: false,
-            tone: ToneMapping::default(),
+            development: Development::default(),
+            profiling: false,
+            kernel_times: Vec::new(),
+            last_frame_at: None,
             output: None,
             held_slots: Vec::new(),
             first_generation: None,
@@ -122,15 +128,8 @@ impl Coordinator {
             Input::Command(command) => self.obey(command),
             Input::Render { generation, settings } => self.render(generation, settings),
             Input::Worker { serial, report } => self.hear(serial, report),
-            Input::Loaded { task, result } => match self.stage.accept(task, result) {
-                Ok(Some(lighting)) => {
-                    self.events.push(Event::LightingChanged(lighting));
-                    self.restart_film();
-                }
-                Ok(None) => {}
-                Err(error) => self.events.push(Event::LoadFailed(error)),
-            },
-            Input::Saved(result) => self.events.push(Event::Saved(result)),
+            Input::Loaded { task, result } => self.stage.accept(task, result),
+            Input::Done(event) => self.events.push(event),
             Input::End => {}
         }
     }
@@ -140,10 +139,16 @@ impl Coordinator {
             Command::OpenScene(request) => self.stage.open_scene(request),
             Command::SetLighting(lighting) => self.stage.set_lighting(lighting),
             Command::CancelLoading => self.events.extend(self.stage.cancel().then_some(Event::LoadCancelled)),
-            Command::SetToneMapping(tone) => {
-                self.tone = tone;
-                self.order(Order::Tone(tone));
+            Command::Edit { scene, revision, edits } => self.stage.edit(scene, revision, edits),
+            Command::SetDevelopment(development) => {
+                self.development = development;
+                self.order(Order::Develop(development));
             }
+            Command::SetProfiling(profiling) => {
+                self.profiling = profiling;
+                self.order(Order::Profile(profiling));
+            }
+            Command::Pick { place, ticket } => self.order(Order::Pick { place, ticket }),
             Command::SetLimits(limits) => {
                 self.limits = limits;
                 self.order(Order::Limits(limits));
@@ -178,9 +183,12 @@ impl Coordinator {
                 self.options.inject = Some(plan);
                 self.order(Order::Inject(plan));
             }
-            Command::SaveImage(path) => self.defer(Deferred::SaveImage(path)),
+            Command::SaveImage(path, options) => self.defer(Deferred::Print(Print::File(path, options))),
+            Command::CopyImage => self.defer(Deferred::Print(Print::Clipboard)),
             Command::SaveReport { path, fault, with_scene } => {
-                self.save(path, move |path| report::save(path, &fault, with_scene));
+                self.in_background(move || {
+                    Event::Saved(report::save(&path, &fault, with_scene).map(|()| path))
+                });
             }
         }
     }
@@ -256,26 +264,8 @@ impl Coordinator {
                 self.film.iter_mut().for_each(|film| film.clock = None);
                 self.replace_worker();
             }
-            Deferred::SaveImage(path) => self.save_image(path),
+            Deferred::Print(print) => self.print(print),
         }
-    }
-
-    pub fn save_image(&mut self, path: PathBuf) {
-        let tone = self.tone;
-        let film = self.film.as_ref().and_then(|film| Some((film.layout(), film.snapshot.as_ref()?)));
-        let film = film.map(|(layout, snapshot)| (layout, Arc::clone(&snapshot.memory)));
-        self.save(path, move |path| {
-            let nothing = || format!("{} was not written: there are no samples yet", path.display());
-            let (layout, memory) = film.ok_or_else(nothing)?;
-            image_file::save(path, &layout, &memory.bytes()[..layout.bytes()], &tone)
-        });
-    }
-
-    fn save(&mut self, path: PathBuf, write: impl FnOnce(&PathBuf) -> Result<(), String> + Send + 'static) {
-        let inputs = self.inputs.clone();
-        self.savers.retain(|saver| !saver.is_finished());
-        self.savers
-            .push(std::thread::spawn(move || drop(inputs.send(Input::Saved(write(&path).map(|()| path))))));
     }
 
     fn advance_stage(&mut self) {
@@ -288,13 +278,33 @@ impl Coordinator {
         let SessionOptions { bvh: policy, attended, expected_pixels: pixels, .. } = self.options;
         let circumstances = Circumstances { policy, attended, pixels, samples: self.limits.samples, on_card };
         let had_scene = self.stage.scene.is_some();
-        let Some(summary) = self.stage.advance(circumstances) else { return };
-        log::info!("opened a scene of {} triangles in {:.3} s", summary.triangles, summary.load_seconds);
-        (self.film, self.first_generation) = (None, None);
-        self.order(Order::Clear);
-        self.events.push(Event::SceneOpened(summary));
-        if had_scene && self.worker.is_none() {
-            self.retry();
+        for change in self.stage.advance(circumstances) {
+            let event = match change {
+                Change::Scene(summary) => {
+                    log::info!(
+                        "opened a scene of {} triangles in {:.3} s",
+                        summary.triangles,
+                        summary.load_seconds
+                    );
+                    (self.film, self.first_generation) = (None, None);
+                    self.order(Order::Clear);
+                    if had_scene && self.worker.is_none() {
+                        self.retry();
+                    }
+                    Event::SceneOpened(summary)
+                }
+                Change::Edits(summary) => {
+                    self.restart_film();
+                    Event::SceneEdited(summary)
+                }
+                Change::Lighting(lighting) => {
+                    self.restart_film();
+                    Event::LightingChanged(lighting)
+                }
+                Change::SceneFailed(error) => Event::LoadFailed(error),
+                Change::LightingFailed(error) => Event::LightingFailed(error),
+            };
+            self.events.push(event);
         }
     }
 
@@ -306,7 +316,8 @@ impl Coordinator {
         let mut published = outlet.published.lock().unwrap_or_else(PoisonError::into_inner);
         let has_news = !self.events.is_empty()
             || headline(&new) != headline(&published)
-            || new.status.bvh != published.status.bvh;
+            || new.status.bvh != published.status.bvh
+            || new.status.kernel_times != published.status.kernel_times;
         *published = new;
         drop(published);
         self.events.drain(..).for_each(|event| drop(outlet.events.send(event)));
@@ -345,6 +356,8 @@ impl Coordinator {
             validate: self.options.validate,
             worker_process: worker.map(|worker| worker.process.id()),
             first_frame_at: self.first_frame_at,
+            last_frame_at: self.last_frame_at,
+            kernel_times: self.kernel_times.clone(),
         }
     }
 }

@@ -8,6 +8,7 @@ mod builders;
 mod coordinator;
 mod news;
 mod recovery;
+mod saving;
 mod stage;
 mod supervision;
 
@@ -18,13 +19,14 @@ use std::thread::JoinHandle;
 use std::time::Duration;
 
 pub use api::{Activity, Command, Event, Frame, Loading, Status};
-use candela_device::RenderSettings;
+use candela_device::{Development, RenderSettings};
 use candela_scene::Progress;
 
+pub(crate) use self::background::next_serial;
 use self::coordinator::Coordinator;
 use self::stage::Loaded;
-use crate::SessionOptions;
 use crate::protocol::Report;
+use crate::{Job, SessionOptions};
 
 /// No method blocks, but dropping a session waits for its workers to go and for files being saved.
 pub struct Session {
@@ -50,7 +52,8 @@ enum Input {
         task: u64,
         result: Result<Loaded, String>,
     },
-    Saved(Result<std::path::PathBuf, String>),
+    /// From a thread that wrote a file or made a picture.
+    Done(Event),
     End,
 }
 
@@ -83,6 +86,14 @@ impl Session {
 
     pub fn send(&self, command: Command) {
         self.inputs.send(Input::Command(command)).ok();
+    }
+
+    /// Sends all of a job but its settings, which need the scene's summary.
+    pub fn open(&self, job: &Job) {
+        self.send(Command::SetLimits(job.limits));
+        self.send(Command::SetDevelopment(Development { tone: job.tone, ..Development::default() }));
+        self.send(Command::SetLighting(job.lighting.clone()));
+        self.send(Command::OpenScene(job.scene.clone()));
     }
 
     /// Restarts the film. Returns the generation that its frames will carry.

@@ -48,6 +48,8 @@ impl Coordinator {
                 self.output.take_if(|output| output.id == target);
                 self.events.push(Event::OutputFailed { target, reason });
             }
+            Report::Picked { ticket, picked } => self.events.push(Event::Picked { ticket, picked }),
+            Report::KernelTimes(times) => self.kernel_times = times,
             Report::Exceptions(exceptions) => self.list_exceptions(exceptions),
             Report::PixelTraced(trace) => {
                 self.awaited_traces = self.awaited_traces.saturating_sub(1);
@@ -145,6 +147,7 @@ impl Coordinator {
         }
         self.held_slots.push(frame.slot);
         self.first_frame_at.get_or_insert_with(Instant::now);
+        self.last_frame_at = Some(Instant::now());
         self.events.push(Event::Frame(frame));
     }
 }

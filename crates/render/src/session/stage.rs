@@ -1,7 +1,7 @@
 //! The scene, its tree and its lighting, and whatever is being loaded to replace them.
 
-use std::sync::Arc;
 use std::sync::mpsc::Sender;
+use std::sync::{Arc, Mutex};
 
 use candela_device::{BvhStats, Effort, PackedBvh, PackedEnvironment, PackedScene};
 use candela_scene::Progress;
@@ -9,7 +9,8 @@ use candela_scene::Progress;
 use super::Input;
 use super::background::{Background, next_serial};
 use super::builders::{Builder, Circumstances};
-use crate::{Lighting, SceneRequest, SceneSummary, loading};
+use crate::model::{Model, Version};
+use crate::{Edits, Lighting, SceneRequest, SceneSummary};
 
 pub(super) enum Loaded {
     Scene(Box<StagedScene>),
@@ -17,8 +18,20 @@ pub(super) enum Loaded {
     Bvh(PackedBvh),
 }
 
+/// What has taken the stage, or has failed to.
+pub(super) enum Change {
+    Scene(Arc<SceneSummary>),
+    Edits(Arc<SceneSummary>),
+    Lighting(Lighting),
+    SceneFailed(String),
+    LightingFailed(String),
+}
+
 pub(super) struct StagedScene {
     pub serial: u64,
+    pub revision: u64,
+    /// Kept only where the scene may be edited.
+    model: Option<Arc<Mutex<Model>>>,
     pub request: SceneRequest,
     pub summary: Arc<SceneSummary>,
     pub packed: PackedScene,
@@ -29,6 +42,7 @@ pub(super) struct StagedScene {
     failed_builder: Option<Builder>,
 }
 
+#[derive(Clone)]
 pub(super) struct Tree {
     pub serial: u64,
     pub builder: Builder,
@@ -51,33 +65,62 @@ pub(super) struct Stage {
     successor: Option<StagedScene>,
     scene_load: Option<Background>,
     lighting_load: Option<Background>,
+    is_editable: bool,
+    /// One edit is applied at a time, and of those that come meanwhile only the last.
+    next_edit: Option<(u64, Edits)>,
+    edit: Option<Background>,
+    /// An edited scene that waits for its tree.
+    rearranged: Option<StagedScene>,
+    changes: Vec<Change>,
 }
 
 impl Stage {
-    pub fn new(inputs: Sender<Input>) -> Self {
-        Self { inputs, scene: None, lighting: None, successor: None, scene_load: None, lighting_load: None }
+    pub fn new(inputs: Sender<Input>, is_editable: bool) -> Self {
+        Self {
+            inputs,
+            scene: None,
+            lighting: None,
+            successor: None,
+            scene_load: None,
+            lighting_load: None,
+            is_editable,
+            next_edit: None,
+            edit: None,
+            rearranged: None,
+            changes: Vec::new(),
+        }
     }
 
     pub fn open_scene(&mut self, request: SceneRequest) {
+        let is_editable = self.is_editable;
         self.successor = None;
-        self.scene_load = Some(Background::start("Reading the scene", &self.inputs, |progress| {
-            let (packed, summary) = loading::load_scene(&request, progress)?;
-            Ok(Loaded::Scene(Box::new(StagedScene {
-                serial: next_serial(),
-                request,
-                summary: Arc::new(summary),
-                suits_device: packed.suits_fast_builder(),
-                packed,
-                tree: None,
-                building: None,
-                failed_builder: None,
-            })))
+        self.scene_load = Some(Background::start("Reading the scene", &self.inputs, move |progress| {
+            let (model, version) = Model::open(&request, progress)?;
+            Ok(StagedScene::loaded(request, version, 0, is_editable.then(|| Arc::new(Mutex::new(model)))))
+        }));
+    }
+
+    pub fn edit(&mut self, scene: u64, revision: u64, edits: Edits) {
+        if self.scene.as_ref().is_some_and(|own| own.summary.id == scene) {
+            self.next_edit = Some((revision, edits));
+        }
+    }
+
+    fn start_next_edit(&mut self) {
+        let is_free = self.edit.is_none() && self.rearranged.is_none();
+        let Some(StagedScene { request, model: Some(model), .. }) = &self.scene else { return };
+        let Some((revision, edits)) = self.next_edit.take_if(|_| is_free) else { return };
+        let (request, model) = (SceneRequest { edits, ..request.clone() }, model.clone());
+        self.edit = Some(Background::start("Editing the scene", &self.inputs, move |_| {
+            let version =
+                model.lock().map_err(|_| "an earlier edit failed; reload the scene")?.edit(&request.edits)?;
+            Ok(StagedScene::loaded(request, version, revision, Some(model)))
         }));
     }
 
     pub fn set_lighting(&mut self, lighting: Lighting) {
         self.lighting_load = Some(Background::start("Reading the environment", &self.inputs, |_| {
-            let packed = loading::load_lighting(&lighting)?;
+            let packed = lighting.load()?;
             Ok(Loaded::Lighting(StagedLighting { serial: next_serial(), lighting, packed }))
         }));
     }
@@ -103,18 +146,34 @@ impl Stage {
             .filter(|_| lighting.lighting != Lighting::Auto || !scene.summary.lights_itself)
     }
 
-    /// Takes a background task's result. Returns the new lighting, if that is what it was.
-    pub fn accept(&mut self, task: u64, result: Result<Loaded, String>) -> Result<Option<Lighting>, String> {
-        let loads = [&mut self.scene_load, &mut self.lighting_load];
-        if loads.into_iter().any(|load| load.take_if(|load| load.task == task).is_some()) {
-            match result? {
-                Loaded::Scene(scene) => self.successor = Some(*scene),
-                Loaded::Lighting(staged) => return Ok(Some(self.lighting.insert(staged).lighting.clone())),
-                Loaded::Bvh(_) => {}
+    /// Takes a background task's result.
+    pub fn accept(&mut self, task: u64, result: Result<Loaded, String>) {
+        let [is_scene, is_edit, is_lighting] =
+            [&mut self.scene_load, &mut self.edit, &mut self.lighting_load]
+                .map(|load| load.take_if(|load| load.task == task).is_some());
+        match result {
+            Ok(Loaded::Scene(scene)) if is_scene => self.successor = Some(*scene),
+            Ok(Loaded::Scene(mut edited)) if is_edit => {
+                if let Some(scene) =
+                    self.scene.as_mut().filter(|it| it.packed.shares_geometry_with(&edited.packed))
+                {
+                    (edited.tree, edited.building) = (scene.tree.clone(), scene.building.take());
+                    (edited.suits_device, edited.failed_builder) = (scene.suits_device, scene.failed_builder);
+                }
+                self.rearranged = Some(*edited);
             }
-            return Ok(None);
+            Ok(Loaded::Lighting(staged)) if is_lighting => {
+                self.changes.push(Change::Lighting(staged.lighting.clone()));
+                self.lighting = Some(staged);
+            }
+            Err(error) if is_lighting => self.changes.push(Change::LightingFailed(error)),
+            Err(error) if is_scene || is_edit => self.changes.push(Change::SceneFailed(error)),
+            result => self.accept_tree(task, result),
         }
-        for slot in [&mut self.successor, &mut self.scene] {
+    }
+
+    fn accept_tree(&mut self, task: u64, result: Result<Loaded, String>) {
+        for slot in [&mut self.successor, &mut self.rearranged, &mut self.scene] {
             let Some(scene) = slot else { continue };
             let Some((builder, _)) = scene.building.take_if(|(_, build)| build.task == task) else {
                 continue;
@@ -125,33 +184,60 @@ impl Stage {
                 Err(error) => {
                     scene.failed_builder = Some(builder);
                     slot.take_if(|scene| scene.tree.is_none());
-                    return Err(error);
+                    self.changes.push(Change::SceneFailed(error));
                 }
             }
             break;
         }
-        Ok(None)
     }
 
-    /// Starts whatever is missing. Returns the summary of a scene that has just taken the stage.
-    pub fn advance(&mut self, circumstances: Circumstances) -> Option<Arc<SceneSummary>> {
+    /// Starts whatever is missing.
+    pub fn advance(&mut self, circumstances: Circumstances) -> Vec<Change> {
         let has_a_scene = self.scene.is_some() || self.successor.is_some();
         if has_a_scene && self.lighting.is_none() && self.lighting_load.is_none() {
             self.set_lighting(Lighting::Auto);
         }
-        if let Some(successor) = &mut self.successor {
-            successor.plan_tree(circumstances, &self.inputs);
-        }
-        let arrived = self.successor.take_if(|scene| scene.tree.is_some());
-        let summary = arrived.map(|scene| self.scene.insert(scene).summary.clone());
-        if let Some(scene) = &mut self.scene {
+        for scene in self.successor.iter_mut().chain(&mut self.rearranged) {
             scene.plan_tree(circumstances, &self.inputs);
         }
-        summary
+        if let Some(edited) = self.rearranged.take_if(|scene| scene.tree.is_some()) {
+            self.changes.push(Change::Edits(self.scene.insert(edited).summary.clone()));
+        }
+        if let Some(arrived) = self.successor.take_if(|scene| scene.tree.is_some()) {
+            (self.next_edit, self.edit, self.rearranged) = (None, None, None);
+            self.changes.push(Change::Scene(self.scene.insert(arrived).summary.clone()));
+        }
+        self.start_next_edit();
+        // While an object is being dragged, a better tree for its last place would come too late.
+        let is_moving = self.edit.is_some() || self.rearranged.is_some();
+        if let Some(scene) = self.scene.as_mut().filter(|scene| !is_moving || scene.tree.is_none()) {
+            scene.plan_tree(circumstances, &self.inputs);
+        }
+        std::mem::take(&mut self.changes)
     }
 }
 
 impl StagedScene {
+    fn loaded(
+        request: SceneRequest,
+        version: Version,
+        revision: u64,
+        model: Option<Arc<Mutex<Model>>>,
+    ) -> Loaded {
+        Loaded::Scene(Box::new(Self {
+            serial: next_serial(),
+            revision,
+            model,
+            request,
+            summary: version.summary,
+            suits_device: version.packed.suits_fast_builder(),
+            packed: version.packed,
+            tree: None,
+            building: None,
+            failed_builder: None,
+        }))
+    }
+
     fn plan_tree(&mut self, circumstances: Circumstances, inputs: &Sender<Input>) {
         let device_can_build = self.suits_device && circumstances.on_card != Some(false);
         self.tree.take_if(|tree| tree.builder == Builder::OnDevice && !device_can_build);

@@ -9,8 +9,9 @@ use glam::Vec3;
 
 use super::link::tell;
 use crate::doctor::Check;
+use crate::model::{Model, Version};
 use crate::protocol::Report;
-use crate::{Lighting, SceneRequest, format_bytes, loading};
+use crate::{Lighting, SceneRequest, format_bytes};
 
 const SIZE: [u32; 2] = [64, 64];
 const SAMPLES: u32 = 16;
@@ -72,16 +73,16 @@ fn checked(name: &str, check: impl FnOnce(&str) -> Result<Check>) -> Check {
 
 fn render(device: Device) -> Result<Vec<Vec3>> {
     let other = |message| DeviceError::new(FaultKind::Other, message);
-    let (scene, summary) =
-        loading::load_scene(&SceneRequest::default(), &Progress::default()).map_err(other)?;
+    let (_, Version { packed: scene, summary }) =
+        Model::open(&SceneRequest::default(), &Progress::default()).map_err(other)?;
     let settings = RenderSettings::new(
         SIZE,
-        Camera::framing(summary.bounds, UpAxis::Y, 1.0).fitted(&summary.outline, 1.0),
+        Camera::framing(summary.extent.bounds, UpAxis::Y, 1.0).fitted(&summary.extent.outline, 1.0),
     );
     let mut tracer = Tracer::new(device);
     tracer.set_scene(&scene)?;
     tracer.set_bvh(&PackedBvh::build(&scene, Effort::Quick, &Progress::default())?)?;
-    tracer.set_environment(loading::load_lighting(&Lighting::Studio).map_err(other)?.as_ref())?;
+    tracer.set_environment(Lighting::Auto.load().map_err(other)?.as_ref())?;
     tracer.start(&settings)?;
     tracer.launch(0..SAMPLES, 0..SIZE[1])?;
     let layout = FilmLayout::of(&settings);

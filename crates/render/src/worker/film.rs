@@ -22,6 +22,7 @@ pub(super) struct Film {
     pub is_preview: bool,
     /// Its first frame comes so soon that a newer order waits for it. Otherwise a moving user sees nothing.
     pub is_quick: bool,
+    pub follows_a_move: bool,
     /// What the parent has.
     pub saved: Cursor,
     created: Instant,
@@ -38,6 +39,7 @@ impl Film {
             tally: order.tally,
             is_preview: settings.size != order.settings.size,
             is_quick: false,
+            follows_a_move: false,
             saved: order.tally.cursor,
             created: Instant::now(),
             clock: None,
@@ -100,10 +102,18 @@ impl Film {
         is_enough && cursor.is_level() && cursor.samples > 0
     }
 
-    pub fn is_at_noise_check(&self) -> bool {
-        let cursor = self.tally.cursor;
-        let is_adaptive = self.order.settings.noise_threshold.is_some();
-        is_adaptive && cursor.is_level() && cursor.samples.is_multiple_of(NOISE_CHECK_SAMPLES)
+    /// Some of its pixels may stop before others.
+    pub fn is_adaptive(&self) -> bool {
+        self.order.settings.noise_threshold.is_some() || self.order.settings.region.is_some()
+    }
+
+    /// The pixels outside a region get one sample, so that the window can show what is there.
+    pub fn is_time_to_retire(&self) -> bool {
+        let (cursor, settings) = (self.tally.cursor, &self.order.settings);
+        let is_noise_check =
+            settings.noise_threshold.is_some() && cursor.samples.is_multiple_of(NOISE_CHECK_SAMPLES);
+        let is_region_start = settings.region.is_some() && cursor.samples == 1;
+        cursor.is_level() && !self.is_preview && (is_noise_check || is_region_start)
     }
 
     /// The next sample at which the film must be level.
@@ -112,7 +122,7 @@ impl Film {
         let noise_check = (now + 1).next_multiple_of(NOISE_CHECK_SAMPLES);
         let suspect = self.order.suspect.as_ref().map(|launch| &launch.samples).filter(|s| now < s.end);
         let stops = [
-            self.is_preview.then_some(1),
+            (self.is_preview || now == 0 && self.order.settings.region.is_some()).then_some(1),
             self.order.settings.noise_threshold.map(|_| noise_check),
             suspect.map(|samples| match now < samples.start {
                 true => samples.start,

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use candela_device::{FrameWriter, OutputTarget, Result, ToneMapping, Tracer};
+use candela_device::{CONVERGED_SAMPLES, Development, FrameWriter, OutputTarget, Result, Tracer};
 
 use super::film::Film;
 use super::link::tell;
@@ -13,11 +13,14 @@ const SHORTEST_INTERVAL: Duration = Duration::from_millis(16);
 const LONGEST_INTERVAL: Duration = Duration::from_millis(250);
 /// A picture changes ever more slowly, so a film waits this part of its age between frames.
 const INTERVAL_PER_AGE: f64 = 0.05;
+/// Keeps denoising to a fifth of the time.
+const INTERVAL_PER_COST: u32 = 4;
 
 #[derive(Default)]
 pub(super) struct Frames {
     output: Option<Output>,
-    tone: ToneMapping,
+    development: Development,
+    last_cost: Duration,
     /// The film has changed since the last frame.
     stale: bool,
     /// None when the next frame should not wait.
@@ -50,8 +53,8 @@ impl Frames {
         }
     }
 
-    pub fn set_tone(&mut self, tone: ToneMapping) {
-        self.tone = tone;
+    pub fn set_development(&mut self, development: Development) {
+        self.development = development;
         self.hurry();
     }
 
@@ -66,17 +69,28 @@ impl Frames {
     pub fn write_if_due(&mut self, tracer: &mut Tracer, film: &Film) -> Result<()> {
         let samples = film.tally.cursor.samples;
         let interval = film.age().mul_f64(INTERVAL_PER_AGE).clamp(SHORTEST_INTERVAL, LONGEST_INTERVAL);
+        let interval = interval.max(self.last_cost * INTERVAL_PER_COST);
         let too_soon = film.is_running() && self.last_written.is_some_and(|last| last.elapsed() < interval);
         let Some(output) = self.output.as_mut().filter(|_| self.stale && samples > 0 && !too_soon) else {
             return Ok(());
         };
         let free_slot = (0..output.writer.slot_count()).find(|slot| !output.held_slots.contains(slot));
         let Some(slot) = free_slot.filter(|_| output.writer.fits(film.size)) else { return Ok(()) };
-        output.writer.write(tracer, &self.tone, slot)?;
+        let (started, has_faded) = (Instant::now(), samples >= CONVERGED_SAMPLES && !film.is_adaptive());
+        let development = Development { denoise: self.development.denoise && !has_faded, ..self.development };
+        output.writer.write(tracer, &development, slot)?;
+        self.last_cost = started.elapsed();
         output.held_slots.push(slot);
         (self.stale, self.last_written) = (false, Some(Instant::now()));
-        let generation = film.order.generation;
-        tell(&Report::Frame(Frame { target: output.target, slot, size: film.size, generation, samples }));
+        let (generation, revision) = (film.order.generation, film.order.revision);
+        tell(&Report::Frame(Frame {
+            target: output.target,
+            slot,
+            size: film.size,
+            generation,
+            revision,
+            samples,
+        }));
         Ok(())
     }
 }

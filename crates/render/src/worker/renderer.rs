@@ -19,8 +19,12 @@ use crate::{InjectionPlan, Limits};
 
 /// A preview waits this long for the user's next move before the full size starts.
 const PREVIEW_LINGER: Duration = Duration::from_millis(60);
+/// While the user moves, a first frame at full size waits this long for the next move, and leaves the card free
+/// for the window to show it.
+const FIRST_FRAME_LINGER: Duration = Duration::from_millis(30);
 /// For this long after an edit, the user counts as moving.
 const MOVING_TIME: Duration = Duration::from_millis(500);
+const PROFILE_INTERVAL: Duration = Duration::from_secs(1);
 const MEMORY_INTERVAL: Duration = Duration::from_millis(500);
 
 pub(super) struct Renderer {
@@ -34,6 +38,9 @@ pub(super) struct Renderer {
     film: Option<Film>,
     /// When a finished preview gives way to the full size.
     preview_ends: Option<Instant>,
+    linger_ends: Option<Instant>,
+    /// When the kernels are to be timed next.
+    next_profile: Option<Instant>,
     limits: Limits,
     paused: bool,
     injection: Option<InjectionPlan>,
@@ -51,6 +58,7 @@ struct Pending {
     accumulation: Option<SharedMemory>,
     film: Option<(FilmOrder, Option<SharedMemory>)>,
     traces: Vec<([u32; 2], u32)>,
+    picks: Vec<([f32; 2], u64)>,
 }
 
 impl Renderer {
@@ -75,6 +83,8 @@ impl Renderer {
             pending: Pending::default(),
             film: None,
             preview_ends: None,
+            linger_ends: None,
+            next_profile: None,
             limits: Limits::default(),
             paused: false,
             injection: None,
@@ -97,7 +107,7 @@ impl Renderer {
     }
 
     fn wait(&self, inputs: &Receiver<Input>) -> Option<Input> {
-        if let Some(end) = self.preview_ends {
+        if let Some(end) = self.preview_ends.or(self.linger_ends) {
             return inputs.recv_timeout(end.saturating_duration_since(Instant::now())).ok();
         }
         if self.awaits_kernels || self.snapshots.is_copying() {
@@ -112,7 +122,8 @@ impl Renderer {
     fn take(&mut self, input: Input) -> Result<()> {
         match input {
             Input::Order(order) => self.obey(order),
-            Input::Scene(scene) => self.pending.scene = Some(scene),
+            // Its tree and an order to render it follow. An earlier order must not start it without them.
+            Input::Scene(scene) => (self.pending.scene, self.pending.film) = (Some(scene), None),
             Input::Bvh(bvh) => self.pending.bvh = Some(Some(bvh)),
             Input::Environment(environment) => self.pending.environment = Some(environment),
             Input::Accumulation(memory) => self.pending.accumulation = Some(memory),
@@ -136,7 +147,9 @@ impl Renderer {
             Order::Render(order) => self.pending.film = Some((*order, self.pending.accumulation.take())),
             Order::Limits(limits) => self.limits = limits,
             Order::Paused(paused) => self.paused = paused,
-            Order::Tone(tone) => self.frames.set_tone(tone),
+            Order::Develop(development) => self.frames.set_development(development),
+            Order::Profile(is_on) => self.next_profile = is_on.then(Instant::now),
+            Order::Pick { place, ticket } => self.pending.picks.push((place, ticket)),
             Order::Output { target, held_slots } => self.frames.open(&self.tracer, &target, held_slots),
             Order::ReleaseSlot { target, slot } => self.frames.release(target, slot),
             Order::Snapshot => self.snapshots.request(),
@@ -165,22 +178,42 @@ impl Renderer {
             return Ok(false);
         }
         self.start_next_film()?;
+        self.linger_ends.take_if(|end| *end <= Instant::now());
         let Some(mut film) = self.film.take() else {
             self.snapshots.take_if_due(&mut self.tracer, None)?;
             return Ok(false);
         };
-        self.update_bvh()?;
+        if self.pending.scene.is_none() {
+            self.update_bvh()?;
+        }
+        for (place, ticket) in std::mem::take(&mut self.pending.picks) {
+            tell_busy(Task::Other);
+            tell(&Report::Picked { ticket, picked: self.tracer.pick(place)? });
+        }
         if !film.is_preview {
             self.trace_pixels();
         }
         let goes_on = self.wants_samples(&film);
-        let launches = goes_on && !film.must_be_saved();
+        let launches = goes_on && !film.must_be_saved() && self.linger_ends.is_none();
+        let is_profiled = !film.is_preview && self.next_profile.is_some_and(|due| due <= Instant::now());
+        if is_profiled {
+            self.next_profile = Some(Instant::now() + PROFILE_INTERVAL);
+            self.tracer.device().start_timing();
+            self.frames.hurry();
+        }
         if launches {
+            let owed_first_frame = film.owes_first_frame();
             self.launch(&mut film)?;
+            if owed_first_frame && !film.owes_first_frame() && film.follows_a_move && !film.is_preview {
+                self.linger_ends = Some(Instant::now() + FIRST_FRAME_LINGER);
+            }
         } else if !goes_on {
             film.stop_clock();
         }
         self.frames.write_if_due(&mut self.tracer, &film)?;
+        if is_profiled {
+            tell(&Report::KernelTimes(self.tracer.device().take_times()));
+        }
         self.snapshots.take_if_due(&mut self.tracer, Some(&film))?;
         if film.is_preview && film.has_reached(self.limits) {
             self.preview_ends.get_or_insert(Instant::now() + PREVIEW_LINGER);
@@ -206,8 +239,9 @@ impl Renderer {
             let is_watched = self.frames.has_output() && accumulation.is_none() && !order.recovering;
             let fill = self.tracer.paths_in_flight();
             let scale = if is_watched { self.scheduler.preview_scale(order.settings.size, fill) } else { 1 };
+            let follows_a_move = self.film.as_ref().is_some_and(|last| last.age() < MOVING_TIME);
             let mut film = self.start_film(order, scale)?;
-            film.is_quick = is_watched;
+            (film.is_quick, film.follows_a_move) = (is_watched, follows_a_move);
             if let Some(accumulation) = accumulation {
                 self.tracer.restore(&accumulation.bytes()[..film.bytes])?;
             }
@@ -228,9 +262,13 @@ impl Renderer {
 
     fn start_film(&mut self, order: FilmOrder, scale: u32) -> Result<Film> {
         let size = order.settings.size.map(|side| side.div_ceil(scale));
-        let settings = RenderSettings { size, ..order.settings.clone() };
+        let settings = RenderSettings {
+            size,
+            region: order.settings.region.filter(|_| scale == 1),
+            ..order.settings.clone()
+        };
         self.tracer.start(&settings)?;
-        self.preview_ends = None;
+        (self.preview_ends, self.linger_ends) = (None, None);
         self.frames.hurry();
         self.snapshots.film_started(order.recovering);
         let mut film = Film::new(order, &settings);
@@ -244,14 +282,12 @@ impl Renderer {
     fn upload(&mut self, settings: &RenderSettings) -> Result<bool> {
         let (scene, environment) = (self.pending.scene.take(), self.pending.environment.take());
         if let Some(scene) = &scene {
-            check_memory(
-                self.tracer.device(),
-                scene,
-                environment.as_ref().and_then(Option::as_ref),
-                settings,
-            )?;
+            if !self.tracer.has_version_of(scene) {
+                let environment = environment.as_ref().and_then(Option::as_ref);
+                check_memory(self.tracer.device(), scene, environment, settings)?;
+                self.scheduler = Scheduler::default();
+            }
             self.tracer.set_scene(scene)?;
-            self.scheduler = Scheduler::default();
         }
         self.update_bvh()?;
         if let Some(environment) = &environment {
@@ -314,7 +350,7 @@ impl Renderer {
         self.scheduler.record(&launch, film.size, took.as_secs_f64());
         film.tally.cursor = Cursor::after(&launch, film.size[1]);
         film.count(&report);
-        if film.is_at_noise_check() {
+        if film.is_time_to_retire() {
             film.tally.retired_pixels = film.pixels() - self.tracer.retire_clean_pixels()?;
         }
         film.read_clock();

@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 use candela_device::{DeviceId, Result, SharedMemory, Tracer};
 
 use super::film::Film;
-use super::link::{Input, tell};
-use crate::protocol::{Report, Tally};
+use super::link::{Input, tell, tell_busy};
+use crate::protocol::{Report, Tally, Task};
 
 const SHORTEST_INTERVAL: Duration = Duration::from_secs(1);
 /// After a fault the interval starts here and doubles, so that progress is kept between frequent faults.
@@ -98,7 +98,8 @@ impl Snapshots {
         let snapshot = tracer.snapshot()?;
         let (held_up, tally, bytes, inputs) =
             (self.last_taken.elapsed(), film.tally, film.bytes, self.inputs.clone());
-        std::thread::spawn(move || {
+        let is_live = snapshot.is_live;
+        let copy = move || {
             let started = Instant::now();
             // A page fault inside the driver's copy would hold a lock that launches need.
             touch_pages(&mut buffer.bytes_mut()[..bytes]);
@@ -108,9 +109,16 @@ impl Snapshots {
                 tell(&Report::Snapshot { tally, buffer: buffer.handle() });
             }
             // An error goes by way of the launching thread, which can name the guilty kernel if there is one.
-            let copied = result.map(|()| Copied { tally, times: [held_up, started.elapsed()] });
-            inputs.send(Input::Copied(copied)).ok();
-        });
+            let took = started.elapsed();
+            let times = if is_live { [held_up + took, Duration::ZERO] } else { [held_up, took] };
+            inputs.send(Input::Copied(result.map(|()| Copied { tally, times }))).ok();
+        };
+        if is_live {
+            tell_busy(Task::Other);
+            copy();
+        } else {
+            std::thread::spawn(copy);
+        }
         Ok(())
     }
 

@@ -7,6 +7,7 @@ use std::path::Path;
 use glam::Vec3;
 use rayon::prelude::*;
 pub use sky::SunSky;
+pub use studio::Studio;
 
 use crate::image::linear_from_srgb;
 use crate::{Image, LoadError, Pixels, Progress};

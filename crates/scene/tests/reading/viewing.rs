@@ -72,7 +72,7 @@ fn white_under(map: &EnvironmentMap, normal: Vec3) -> f64 {
 
 #[test]
 fn the_studio_exposes_the_visible_sides_well() {
-    let map = EnvironmentMap::studio();
+    let map = EnvironmentMap::studio(Default::default());
     for normal in [Vec3::X, Vec3::Y, Vec3::Z] {
         assert!((0.35..1.3).contains(&white_under(&map, normal)), "{}", white_under(&map, normal));
     }

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use candela_render::{Command, Lighting, SceneRequest, doctor};
+use candela_render::{Command, Denoiser, Export, ImageOptions, Job, Lighting, SessionOptions, doctor};
 
 use super::{App, Errand};
-use crate::action::Action;
+use crate::action::{Action, Departure};
 use crate::gl_window::GlWindow;
 use crate::path_prompt::{DialogAnswer, PathPrompt, Purpose};
 use crate::present_sweep::PresentSweep;
@@ -15,21 +15,30 @@ impl App {
         let controls = &mut self.state.controls;
         match action {
             Action::Adjust(adjusted) => *controls = *adjusted,
-            Action::Browse(purpose) => {
-                let prompt = PathPrompt::new(purpose, controls.job.scene.path.as_deref());
-                controls.layout.prompt = Some(prompt.clone());
-                self.run_errand(move || {
-                    let answer = prompt.ask_desktop();
-                    Errand::Dialog(prompt, answer)
-                });
-            }
+            Action::Browse(purpose) => self.browse(purpose),
             Action::UsePath(purpose, path) => self.use_path(purpose, path),
+            Action::Leave(departure) => self.leave(departure),
+            Action::SaveAndLeave(departure) => self.save_project(Some(departure)),
+            Action::DiscardAndLeave(departure) => self.depart(departure),
+            Action::SaveProject => self.save_project(None),
+            Action::DiscardRecovered => self.discard_abandoned(),
             Action::ReloadScene => {
                 let request = controls.job.scene.clone();
-                self.open_scene(request);
+                self.reload(request);
             }
             Action::CancelLoading => self.session.send(Command::CancelLoading),
-            Action::DismissError => self.state.error = None,
+            Action::CancelExport => self.export.iter().for_each(Export::cancel),
+            Action::CopyImage => self.session.send(Command::CopyImage),
+            Action::Undo => self.state.history.undo(controls),
+            Action::Redo => self.state.history.redo(controls),
+            Action::Pick { place, click } => {
+                self.last_pick = (self.last_pick.0 + 1, click);
+                self.state.pivot = None;
+                self.session.send(Command::Pick { place, ticket: self.last_pick.0 });
+            }
+            Action::DismissError => {
+                (self.state.error, self.state.model_has_moved, self.unlinked) = (None, false, None)
+            }
             Action::Retry => self.session.send(Command::Retry),
             Action::TracePixel { pixel, sample } => self.session.send(Command::TracePixel { pixel, sample }),
             Action::Inject(injection) => self.session.send(Command::Inject(injection)),
@@ -43,13 +52,23 @@ impl App {
                     self.run_errand(move || Errand::Doctor(doctor::run().into_iter().chain([gl]).collect()));
                 }
             }
-            Action::Quit => self.quit = true,
         }
+    }
+
+    pub(super) fn browse(&mut self, purpose: Purpose) {
+        let prompt = PathPrompt::new(purpose, &self.state.file_to_name_others_after());
+        self.state.controls.layout.prompt = Some(prompt.clone());
+        self.run_errand(move || {
+            let answer = prompt.ask_desktop();
+            Errand::Dialog(prompt, answer)
+        });
     }
 
     pub(super) fn finish_errand(&mut self, errand: Errand) {
         match errand {
             Errand::Doctor(checks) => self.state.doctor = Some(checks),
+            Errand::FilesSaved(saved) => self.files_saved(saved),
+            Errand::FoundOidn(is_installed) => self.state.has_oidn = is_installed,
             Errand::Dialog(prompt, DialogAnswer::Chosen(path)) => self.use_path(prompt.purpose, path),
             Errand::Dialog(prompt, DialogAnswer::Cancelled) => {
                 // What was typed meanwhile is kept.
@@ -60,36 +79,55 @@ impl App {
     }
 
     fn use_path(&mut self, purpose: Purpose, path: PathBuf) {
-        self.state.controls.layout.prompt = None;
-        self.state.error = None;
-        let job = &mut self.state.controls.job;
+        let (state, path) = (&mut self.state, purpose.with_extension(path));
+        (state.controls.layout.prompt, state.controls.layout.welcome, state.error) = (None, false, None);
+        let job = &mut state.controls.job;
         match purpose {
-            Purpose::OpenScene => {
-                let request =
-                    SceneRequest { path: Some(path), pack: job.scene.pack, ..SceneRequest::default() };
-                self.open_scene(request);
-            }
+            Purpose::OpenScene => self.leave(Departure::Open(path)),
+            Purpose::Relink => self.relink(path),
             Purpose::TextureFolder => {
                 let mut request = job.scene.clone();
                 request.texture_folders.push(path);
-                self.open_scene(request);
+                self.reload(request);
             }
             Purpose::OpenEnvironment => {
+                self.before_environment = Some((job.lighting.clone(), job.ground));
+                job.ground = state.scene.as_ref().map(|scene| job.has_ground(scene));
                 job.lighting = Lighting::File(path);
                 // The file may have changed since it was last read.
                 self.told.lighting = None;
-                self.user_has_loaded = true;
             }
-            Purpose::SaveImage => self.session.send(Command::SaveImage(path)),
+            Purpose::Texture { material, slot } => {
+                let mut materials = state.scene.iter().flat_map(|scene| &scene.catalog.materials);
+                if let Some(original) = materials.find(|original| original.name == material) {
+                    job.scene.edits.materials.entry(material).or_default().set_texture(slot, path, original);
+                }
+            }
+            Purpose::SaveProject { then } => self.save_project_as(&path, then),
+            Purpose::SaveImage => {
+                let as_shown =
+                    if job.image.denoiser == Denoiser::Off { Denoiser::Off } else { Denoiser::Builtin };
+                self.session.send(Command::SaveImage(path, ImageOptions { denoiser: as_shown, ..job.image }));
+            }
+            Purpose::Export { frames } => self.start_export(path, frames),
             Purpose::SaveReport { fault, with_scene } => {
                 self.session.send(Command::SaveReport { path, fault, with_scene });
             }
         }
     }
 
-    pub(super) fn open_scene(&mut self, request: SceneRequest) {
-        self.user_has_loaded = true;
-        self.requested_scene = request.clone();
-        self.session.send(Command::OpenScene(request));
+    fn start_export(&mut self, path: PathBuf, frames: Option<u32>) {
+        if self.export.is_some() {
+            return self.state.error = Some("Another export is still running.".into());
+        }
+        let (project, controls, wake) = (self.state.to_project(), &self.state.controls, self.wake.clone());
+        let job = Job {
+            size: project.job.size.or(project.window_size),
+            tone: controls.development().tone,
+            ..project.job
+        };
+        let options =
+            SessionOptions { device: controls.device, inject: None, ..self.session_options.clone() };
+        self.export = Some(Export::start(job, options, path, frames, move || wake()));
     }
 }

@@ -1,7 +1,7 @@
 //! Folds the session's news into the state.
 
 use candela_device::OutputBuffer;
-use candela_render::{Activity, Command, Event, Frame, SceneRequest};
+use candela_render::{Activity, Command, Event, Frame};
 
 use super::App;
 use crate::ViewerError;
@@ -9,10 +9,11 @@ use crate::gl_window::GlWindow;
 use crate::state::{KernelLog, Shown};
 
 impl App {
-    pub fn receive(&mut self, window: &mut GlWindow) -> Result<(), ViewerError> {
+    pub fn receive(&mut self, window: &mut GlWindow, egui: &egui::Context) -> Result<(), ViewerError> {
         while let Ok(errand) = self.errands.1.try_recv() {
             self.finish_errand(errand);
         }
+        self.follow_export();
         // Read first, so that the events behind it, such as the last frame, are among those below.
         self.state.status = self.session.status();
         let events = Vec::from_iter(std::iter::from_fn(|| self.session.try_event()));
@@ -25,10 +26,29 @@ impl App {
                     }
                     self.session.send(Command::ReleaseSlot { target: frame.target, slot: frame.slot });
                 }
+                Event::Picture(Ok(picture)) => {
+                    let size = picture.size.map(|side| side as usize);
+                    egui.copy_image(egui::ColorImage::from_rgba_unmultiplied(
+                        size,
+                        picture.pixels.as_flattened(),
+                    ));
+                    self.state.notice = Some("Copied the picture".into());
+                }
                 event => self.note(event, window)?,
             }
         }
         Ok(())
+    }
+
+    fn follow_export(&mut self) {
+        self.state.export = self.export.as_ref().map(|export| export.progress());
+        if let Some(outcome) = self.state.export.as_mut().and_then(|progress| progress.outcome.take()) {
+            (self.export, self.state.export) = (None, None);
+            match outcome {
+                Ok(notice) => self.state.notice = Some(notice),
+                Err(error) => self.state.error = Some(error),
+            }
+        }
     }
 
     fn present(&mut self, frame: Frame, output: &mut OutputBuffer) {
@@ -46,32 +66,39 @@ impl App {
     fn note(&mut self, event: Event, window: &mut GlWindow) -> Result<(), ViewerError> {
         let state = &mut self.state;
         match event {
-            Event::SceneOpened(scene) => {
-                let request = SceneRequest { path: scene.path.clone(), ..self.requested_scene.clone() };
-                state.open_scene(scene, request);
-                window.window.set_title(&format!("{} - Candela", state.scene_name().unwrap_or_default()));
+            Event::SceneOpened(scene) => self.scene_opened(scene),
+            Event::SceneEdited(scene) => state.scene = Some(scene),
+            Event::LightingChanged(lighting) => {
+                (self.lighting_in_use, self.before_environment) = (Some(lighting), None)
             }
-            Event::LightingChanged(lighting) => self.lighting_in_use = Some(lighting),
-            Event::LoadFailed(message) if !self.user_has_loaded => {
+            Event::LoadFailed(message) if !self.user_has_loaded && state.scene.is_none() => {
+                return Err(ViewerError::BadInput(message));
+            }
+            Event::LightingFailed(message) if !self.user_has_loaded && self.lighting_in_use.is_none() => {
                 return Err(ViewerError::BadInput(message));
             }
             Event::LoadFailed(message) => {
+                (state.error, self.opening) = (Some(message), None);
+                self.show_a_sample_if_empty();
+            }
+            Event::LightingFailed(message) => {
                 state.error = Some(message);
                 self.restore_lighting();
             }
             Event::LoadCancelled => {
-                if state.scene.is_none() {
-                    state.controls.job.camera = Default::default();
-                    self.open_scene(SceneRequest::default());
-                }
+                self.opening = None;
+                self.show_a_sample_if_empty();
                 self.restore_lighting();
+            }
+            Event::Picked { ticket, picked } if ticket == self.last_pick.0 => {
+                state.use_pick(self.last_pick.1, picked)
             }
             Event::DeviceOpened(device) => state.device = Some(device),
             Event::OutputOpened { target } => window.output.opened(target),
             Event::OutputFailed { target, reason } => window.output.refused(target, reason),
             Event::Fault(fault) => state.add_fault(fault),
             Event::Recovered { seconds } => state.recovery_seconds = Some(seconds),
-            Event::Stopped if state.device.is_none() || self.benchmarking => {
+            Event::Stopped if state.device.is_none() || self.benchmark.is_some() => {
                 let fault = state.faults.last().map(|fault| format!("{}. {}", fault.message, fault.advice()));
                 return Err(ViewerError::Device(fault.unwrap_or_default()));
             }
@@ -84,21 +111,24 @@ impl App {
                 state.controls.layout.pixel_trace = true;
             }
             Event::Saved(Ok(path)) => state.notice = Some(format!("Saved {}", path.display())),
-            Event::Saved(Err(message)) => state.error = Some(message),
+            Event::Saved(Err(message)) | Event::Picture(Err(message)) => state.error = Some(message),
             Event::Kernels { loaded, log } => {
                 state.controls.layout.kernel_log |= !loaded;
                 state.kernels = Some(KernelLog { loaded, log });
             }
             Event::Notice(text) => state.notice = Some(text),
-            Event::Frame(_) | Event::Finished => {}
+            Event::Frame(_) | Event::Picture(Ok(_)) | Event::Picked { .. } | Event::Finished => {}
         }
         Ok(())
     }
 
-    /// After a load that came to nothing, the controls go back to the light that is in the picture.
+    /// An environment that was just picked is given up. A project's stays named, since its file may come back.
     fn restore_lighting(&mut self) {
-        self.state.controls.job.lighting = self.lighting_in_use.clone().unwrap_or_default();
-        // Sending it again would restart the render.
-        self.told.lighting = self.lighting_in_use.clone();
+        if let Some((lighting, ground)) = self.before_environment.take() {
+            let job = &mut self.state.controls.job;
+            (job.lighting, job.ground) = (lighting.clone(), ground);
+            // Sending it again would restart the render.
+            self.told.lighting = Some(lighting);
+        }
     }
 }

@@ -1,25 +1,32 @@
 //! Connects the state, the render session and the output buffer.
 
 mod actions;
+mod benchmarks;
+mod documents;
 mod events;
 
-use std::io::Write;
+use std::collections::BTreeSet;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
 
-use candela_device::{ModeStatus, OutputBuffer, OutputChoice, ToneMapping};
+use candela_device::{Development, ModeStatus, Oidn, OutputBuffer, OutputChoice};
 use candela_render::doctor::Check;
 use candela_render::{
-    Activity, BvhPolicy, Command, DeviceChoice, Lighting, Limits, MAX_SAMPLES, SceneRequest, Session,
-    SessionOptions,
+    Activity, BvhPolicy, Command, DeviceChoice, Edits, Export, Job, Lighting, Limits, MAX_SAMPLES, Project,
+    Session, SessionOptions,
 };
-use serde_json::json;
 
-use crate::controls::Controls;
+use self::documents::{Document, Opening};
+use crate::controls::{Click, Controls};
+use crate::files::autosave::{Abandoned, Autosave};
+use crate::files::preferences::Preferences;
+use crate::files::watcher;
+use crate::latency_sweep::LatencySweep;
 use crate::path_prompt::{DialogAnswer, PathPrompt};
 use crate::present_sweep::{PresentSweep, Step};
 use crate::state::State;
-use crate::{ViewerError, ViewerOptions};
+use crate::{Benchmark, ViewerError, ViewerOptions};
 
 /// Has the window drawn again soon. Any thread may call it.
 pub type Wake = Arc<dyn Fn() + Send + Sync>;
@@ -29,13 +36,27 @@ pub struct App {
     session: Session,
     /// What the session was last told. None is what it has not been told yet.
     told: Told,
-    requested_scene: SceneRequest,
+    session_options: SessionOptions,
+    export: Option<Export>,
+    /// What a model starts with after a project or a sample.
+    plain_job: Job,
+    opening: Option<Opening>,
+    /// A project whose model has moved.
+    unlinked: Option<Document>,
     lighting_in_use: Option<Lighting>,
+    /// The light and the ground to go back to if the environment that the user picked cannot be read.
+    before_environment: Option<(Lighting, Option<bool>)>,
+    watched: (BTreeSet<PathBuf>, Option<notify::RecommendedWatcher>),
+    autosave: Autosave,
+    abandoned: Option<Abandoned>,
+    /// Its ticket, and what it is for.
+    last_pick: (u64, Option<Click>),
     /// Until then, a file that fails to load came from the command line.
     user_has_loaded: bool,
     sweep: Option<PresentSweep>,
     sweep_step: Option<Step>,
-    benchmarking: bool,
+    latency_sweep: Option<LatencySweep>,
+    benchmark: Option<Benchmark>,
     quit: bool,
     wake: Wake,
     errands: (Sender<Errand>, Receiver<Errand>),
@@ -45,12 +66,16 @@ pub struct App {
 enum Errand {
     Dialog(PathPrompt, DialogAnswer),
     Doctor(Vec<Check>),
+    FilesSaved(watcher::Saved),
+    FoundOidn(bool),
 }
 
 #[derive(Default)]
 struct Told {
     lighting: Option<Lighting>,
-    tone: Option<ToneMapping>,
+    edits: Option<Edits>,
+    development: Option<Development>,
+    profiling: Option<bool>,
     limits: Option<Limits>,
     paused: Option<bool>,
     device: Option<DeviceChoice>,
@@ -59,34 +84,61 @@ struct Told {
 }
 
 impl App {
-    pub fn start(options: ViewerOptions, wake: Wake) -> Self {
-        let mut controls = Controls::new(&options);
-        if options.benchmark_present {
-            controls.job.limits = Limits { samples: MAX_SAMPLES, seconds: None };
+    pub fn start(mut options: ViewerOptions, wake: Wake) -> Self {
+        let mut preferences = Preferences::load();
+        if options.benchmark.is_some() {
+            options.project.job.limits = Limits { samples: MAX_SAMPLES, seconds: None };
+            preferences = Preferences::default();
         }
+        let mut controls = Controls::new(&options);
+        let is_project = options.project_path.is_some();
+        let layout = &mut controls.layout;
+        (layout.tab, layout.developer, layout.side_hidden) =
+            (preferences.tab, preferences.developer, preferences.side_hidden);
+        layout.welcome = !is_project && controls.job.scene.path.is_none() && options.benchmark.is_none();
         let session_wake = wake.clone();
         let session =
-            Session::start(SessionOptions { attended: true, ..options.session }, move || session_wake());
-        session.send(Command::OpenScene(controls.job.scene.clone()));
+            Session::start(SessionOptions { attended: true, ..options.session.clone() }, move || {
+                session_wake()
+            });
+        let abandoned = Abandoned::find();
         let mut app = Self {
             session,
+            session_options: options.session,
+            export: None,
             told: Told {
                 device: Some(controls.device),
                 validate: Some(controls.validate),
                 bvh: Some(controls.bvh),
                 ..Told::default()
             },
-            requested_scene: controls.job.scene.clone(),
+            plain_job: if is_project { Job::default() } else { controls.job.clone() },
+            opening: None,
+            unlinked: None,
             lighting_in_use: None,
-            user_has_loaded: false,
-            sweep: options.benchmark_present.then(PresentSweep::new),
+            before_environment: None,
+            watched: Default::default(),
+            autosave: Autosave::start(),
+            last_pick: (0, None),
+            user_has_loaded: is_project,
+            sweep: (options.benchmark == Some(Benchmark::Present)).then(PresentSweep::new),
             sweep_step: None,
-            benchmarking: options.benchmark_present,
+            latency_sweep: (options.benchmark == Some(Benchmark::Latency)).then(LatencySweep::new),
+            benchmark: options.benchmark,
             quit: false,
-            state: State::new(controls),
+            state: State {
+                preferences,
+                recoverable: abandoned
+                    .as_ref()
+                    .map(|it| State::title_of(&it.project.job, it.project.stands_for.as_deref())),
+                ..State::new(controls)
+            },
+            abandoned,
             wake,
             errands: mpsc::channel(),
         };
+        app.open(Document::new(options.project, options.project_path));
+        app.run_errand(|| Errand::FoundOidn(Oidn::get().is_ok()));
         app.tell_session();
         app
     }
@@ -95,9 +147,34 @@ impl App {
         self.quit
     }
 
+    /// Keeps what is to be remembered. Unsaved work stays autosaved, unless the user chose to quit.
+    pub fn close(mut self, window_size: Option<[u32; 2]>, zoom: f32) {
+        if self.benchmark.is_none() {
+            let (preferences, layout) = (&mut self.state.preferences, &self.state.controls.layout);
+            (preferences.tab, preferences.developer, preferences.side_hidden) =
+                (layout.tab, layout.developer, layout.side_hidden);
+            (preferences.window_size, preferences.zoom) = (window_size.or(preferences.window_size), zoom);
+            preferences.save();
+        }
+        if self.quit {
+            self.autosave.keep(None);
+        }
+    }
+
+    /// Makes a step to undo of what has changed, and autosaves it. For when the hand is off the controls.
+    pub fn settle(&mut self) {
+        let state = &mut self.state;
+        if state.settings.is_some() && self.benchmark.is_none() && self.before_environment.is_none() {
+            state.history.settle(&state.controls);
+            let unsaved = || Project { stands_for: state.project.clone(), ..state.to_project() };
+            self.autosave.keep(state.has_unsaved_work().then(unsaved));
+            self.watch_files();
+        }
+    }
+
     /// Brings the session and the output buffer in line with the controls.
     pub fn send_changes(&mut self, output: &mut OutputBuffer) -> Result<(), ViewerError> {
-        self.advance_sweep(output);
+        self.advance_sweeps(output);
         self.tell_session();
         let Some(size) = self.state.image_size() else { return Ok(()) };
         self.update_output(output, size)?;
@@ -158,9 +235,17 @@ impl App {
         } else {
             changed(&mut told.lighting, controls.job.lighting.clone())
         };
+        let scene = self.state.scene.as_ref().filter(|_| !is_stopped);
+        let edits = scene
+            .and_then(|scene| Some((scene.id, changed(&mut told.edits, controls.job.scene.edits.clone())?)));
+        self.state.revision += u64::from(edits.is_some());
+        let profiling = controls.layout.is_developing()
+            || self.latency_sweep.as_ref().is_some_and(LatencySweep::wants_kernel_times);
         let commands = [
+            edits.map(|(scene, edits)| Command::Edit { scene, revision: self.state.revision, edits }),
+            changed(&mut told.profiling, profiling).map(Command::SetProfiling),
             lighting.map(Command::SetLighting),
-            changed(&mut told.tone, controls.tone()).map(Command::SetToneMapping),
+            changed(&mut told.development, controls.development()).map(Command::SetDevelopment),
             changed(&mut told.limits, controls.job.limits).map(Command::SetLimits),
             changed(&mut told.paused, paused).map(Command::SetPaused),
             changed(&mut told.device, controls.device).map(Command::SetDevice),
@@ -170,35 +255,18 @@ impl App {
         commands.into_iter().flatten().for_each(|command| self.session.send(command));
     }
 
-    fn advance_sweep(&mut self, output: &OutputBuffer) {
-        let modes = output.status();
-        let step = self.sweep.as_ref().and_then(|sweep| sweep.step(&modes));
-        if std::mem::replace(&mut self.sweep_step, step) != step {
-            self.ask_for_frame();
+    /// A way for another thread to hand in an errand's result.
+    fn messenger(&self) -> impl Fn(Errand) + Send + 'static {
+        let (sender, wake) = (self.errands.0.clone(), self.wake.clone());
+        move |errand| {
+            if sender.send(errand).is_ok() {
+                wake();
+            }
         }
-        if let Some(sweep) = self.sweep.take_if(|_| step.is_none()).filter(|_| self.benchmarking) {
-            let report = json!({
-                "device": self.state.device.as_ref().map(|device| &device.description),
-                "size": self.state.controls.image_size(),
-                "modes": sweep.report(&modes),
-            });
-            writeln!(std::io::stdout(), "{report}").unwrap_or_else(|error| log::error!("{error}"));
-            self.quit = true;
-        }
-        self.state.measuring_output = step.is_some();
-    }
-
-    /// Telling the session the tone mapping again makes even a paused worker write a frame.
-    fn ask_for_frame(&mut self) {
-        self.told.tone = None;
     }
 
     fn run_errand(&self, errand: impl FnOnce() -> Errand + Send + 'static) {
-        let (sender, wake) = (self.errands.0.clone(), self.wake.clone());
-        std::thread::spawn(move || {
-            if sender.send(errand()).is_ok() {
-                wake();
-            }
-        });
+        let tell = self.messenger();
+        std::thread::spawn(move || tell(errand()));
     }
 }

@@ -1,13 +1,14 @@
 //! The commands that menus, buttons and keys share, with their names and shortcuts in one table.
 
 use candela_device::{Injection, OutputChoice, OutputMode};
-use egui::{Button, Context, Key, KeyboardShortcut, Modifiers, Ui};
+use candela_render::ObjectEdit;
+use egui::{Button, Context, Event, Key, KeyboardShortcut, Modifiers, Ui};
 use glam::DVec2;
 
 use super::Reply;
-use crate::action::Action;
-use crate::controls::Side;
-use crate::navigation::Move;
+use crate::action::{Action, Departure};
+use crate::controls::{Click, Tab, Tool};
+use crate::navigation::{Move, Side};
 use crate::path_prompt::{PathPrompt, Purpose};
 use crate::state::State;
 
@@ -21,8 +22,24 @@ pub enum Command {
     OpenByPath,
     OpenEnvironment,
     Reload,
+    Relink,
+    SaveProject,
+    SaveProjectAs,
+    Export,
     SaveImage,
+    CopyImage,
     Quit,
+    Undo,
+    Redo,
+    UseTool(Tool),
+    Hide,
+    Isolate,
+    ShowAll,
+    Fly,
+    FrameSelection,
+    LookFrom(Side),
+    ShowTab(Tab),
+    Welcome,
     Pause,
     FrameAll,
     ResetView,
@@ -48,17 +65,37 @@ const fn output(mode: OutputMode) -> Command {
     Command::Output(OutputChoice::Mode(mode))
 }
 
+const SHIFTED_COMMAND: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
+
 pub type Entry = (Command, &'static str, KeyboardShortcut);
 
 pub const COMMANDS: &[Entry] = &[
     (Command::Open, "Open…", key(Modifiers::COMMAND, Key::O)),
     (Command::OpenByPath, "Open by path…", key(Modifiers::COMMAND, Key::L)),
-    (Command::OpenEnvironment, "Open environment…", key(Modifiers::COMMAND, Key::E)),
+    (Command::OpenEnvironment, "Open environment…", key(SHIFTED_COMMAND, Key::O)),
     (Command::Reload, "Reload", key(Modifiers::NONE, Key::F5)),
-    (Command::SaveImage, "Save image…", key(Modifiers::COMMAND, Key::S)),
+    (Command::Relink, "Replace the model…", key(SHIFTED_COMMAND, Key::L)),
+    (Command::SaveProject, "Save project", key(Modifiers::COMMAND, Key::S)),
+    (Command::SaveProjectAs, "Save project as…", key(SHIFTED_COMMAND, Key::S)),
+    (Command::Export, "Export picture…", key(Modifiers::COMMAND, Key::E)),
+    (Command::SaveImage, "Save what is on screen…", key(SHIFTED_COMMAND, Key::E)),
+    (Command::CopyImage, "Copy the picture", key(Modifiers::COMMAND, Key::C)),
     (Command::Quit, "Quit", key(Modifiers::COMMAND, Key::Q)),
+    (Command::Undo, "Undo", key(Modifiers::COMMAND, Key::Z)),
+    (Command::Redo, "Redo", key(SHIFTED_COMMAND, Key::Z)),
+    (Command::UseTool(Tool::Move), "Move the selection", key(Modifiers::NONE, Key::G)),
+    (Command::UseTool(Tool::Turn), "Turn the selection", key(Modifiers::NONE, Key::R)),
+    (Command::UseTool(Tool::Scale), "Scale the selection", key(Modifiers::NONE, Key::S)),
+    (Command::Hide, "Hide the selection", key(Modifiers::NONE, Key::H)),
+    (Command::Isolate, "Isolate the selection", key(Modifiers::NONE, Key::I)),
+    (Command::ShowAll, "Show all", key(Modifiers::SHIFT, Key::H)),
+    (Command::Fly, "Fly mode", key(Modifiers::NONE, Key::V)),
     (Command::Pause, "Pause or resume", key(Modifiers::NONE, Key::Space)),
     (Command::FrameAll, "Frame all", key(Modifiers::NONE, Key::F)),
+    (Command::FrameSelection, "Frame the selection", key(Modifiers::SHIFT, Key::F)),
+    (Command::LookFrom(Side::Front), "Front view", key(Modifiers::NONE, Key::Num1)),
+    (Command::LookFrom(Side::Right), "Right view", key(Modifiers::NONE, Key::Num3)),
+    (Command::LookFrom(Side::Top), "Top view", key(Modifiers::NONE, Key::Num7)),
     (Command::ResetView, "Reset view", key(Modifiers::NONE, Key::Home)),
     (Command::Orbit(-1, 0), "Turn left", key(Modifiers::NONE, Key::ArrowLeft)),
     (Command::Orbit(1, 0), "Turn right", key(Modifiers::NONE, Key::ArrowRight)),
@@ -66,14 +103,20 @@ pub const COMMANDS: &[Entry] = &[
     (Command::Orbit(0, 1), "Turn down", key(Modifiers::NONE, Key::ArrowDown)),
     (Command::Zoom(1), "Zoom in", key(Modifiers::NONE, Key::PageUp)),
     (Command::Zoom(-1), "Zoom out", key(Modifiers::NONE, Key::PageDown)),
+    (Command::ShowTab(Tab::Scene), "Scene panel", key(Modifiers::COMMAND, Key::Num1)),
+    (Command::ShowTab(Tab::Material), "Material panel", key(Modifiers::COMMAND, Key::Num2)),
+    (Command::ShowTab(Tab::Light), "Light panel", key(Modifiers::COMMAND, Key::Num3)),
+    (Command::ShowTab(Tab::Camera), "Camera panel", key(Modifiers::COMMAND, Key::Num4)),
+    (Command::ShowTab(Tab::Output), "Output panel", key(Modifiers::COMMAND, Key::Num5)),
     (Command::SidePanel, "Side panel", key(Modifiers::NONE, Key::N)),
     (Command::DeveloperPanel, "Developer panel", key(Modifiers::NONE, Key::F12)),
     (Command::Failures, "Failures", key(Modifiers::NONE, Key::F8)),
     (Command::Retry, "Retry", key(Modifiers::COMMAND, Key::R)),
     (Command::Log, "Log", key(Modifiers::NONE, Key::F9)),
+    (Command::Welcome, "Welcome", key(Modifiers::COMMAND, Key::N)),
     (Command::Shortcuts, "Shortcuts", key(Modifiers::NONE, Key::F1)),
     (Command::Doctor, "Doctor", key(Modifiers::NONE, Key::F2)),
-    (Command::Dismiss, "Close what covers the picture", key(Modifiers::NONE, Key::Escape)),
+    (Command::Dismiss, "Close, cancel or deselect", key(Modifiers::NONE, Key::Escape)),
 ];
 
 /// These keys work only while the developer panel shows, so that an artist cannot hit one by chance.
@@ -94,17 +137,32 @@ pub const DEVELOPER_COMMANDS: &[Entry] = &[
 
 pub fn run_shortcuts(context: &Context, state: &State, reply: &mut Reply) {
     let layout = &state.controls.layout;
-    if layout.prompt.is_some() {
+    if layout.prompt.is_some() || layout.leaving.is_some() {
         return;
     }
-    // A focused widget or an open menu has its own use for plain keys.
+    // A focused widget or an open menu has its own use for plain keys, and a text field for undo and copy.
     let plain_keys_taken = context.egui_wants_keyboard_input() || context.any_popup_open();
+    let is_typing = context.text_edit_focused();
     let developer = if layout.is_developing() { DEVELOPER_COMMANDS } else { &[] };
-    for (command, _, shortcut) in COMMANDS.iter().chain(developer) {
-        let is_plain = shortcut.modifiers.is_none() && !(Key::F1..=Key::F12).contains(&shortcut.logical_key);
-        if !(is_plain && plain_keys_taken) && context.input_mut(|input| input.consume_shortcut(shortcut)) {
+    let mut entries = Vec::from_iter(developer.iter().chain(COMMANDS));
+    // A shortcut also matches with Shift or Alt added, so those that name them come first.
+    entries.sort_by_key(|(.., shortcut)| !(shortcut.modifiers.shift || shortcut.modifiers.alt));
+    for (command, _, shortcut) in entries {
+        let KeyboardShortcut { modifiers, logical_key } = shortcut;
+        let is_plain = !modifiers.command && !modifiers.alt && !(Key::F1..=Key::F12).contains(logical_key);
+        let is_taken = match command {
+            Command::Undo | Command::Redo => is_typing,
+            Command::UseTool(Tool::Scale) if state.controls.flying => true,
+            _ => is_plain && plain_keys_taken,
+        };
+        if !is_taken && context.input_mut(|input| input.consume_shortcut(shortcut)) {
             command.run(state, reply);
         }
+    }
+    let has_text_to_copy =
+        is_typing || layout.log || layout.failures || layout.pixel_trace || layout.kernel_log;
+    if !has_text_to_copy && context.input(|input| input.events.contains(&Event::Copy)) {
+        Command::CopyImage.run(state, reply);
     }
 }
 
@@ -115,52 +173,101 @@ impl Command {
 
     pub fn menu_item(self, ui: &mut Ui, state: &State, reply: &mut Reply) {
         let Some((_, label, shortcut)) = self.entry() else { return };
-        if ui.add(Button::new(*label).shortcut_text(ui.ctx().format_shortcut(shortcut))).clicked() {
+        let item = Button::new(*label).shortcut_text(ui.ctx().format_shortcut(shortcut));
+        if ui.add_enabled(self.can_run(state), item).clicked() {
             self.run(state, reply);
         }
     }
 
     pub fn button(self, ui: &mut Ui, button: Button<'_>, state: &State, reply: &mut Reply) {
-        let keys = self.entry().map(|(.., shortcut)| ui.ctx().format_shortcut(shortcut));
-        if ui.add(button).on_hover_text(keys.unwrap_or_default()).clicked() {
+        let keys = self
+            .entry()
+            .map(|(_, what, shortcut)| format!("{what} ({})", ui.ctx().format_shortcut(shortcut)));
+        if ui.add_enabled(self.can_run(state), button).on_hover_text(keys.unwrap_or_default()).clicked() {
             self.run(state, reply);
+        }
+    }
+
+    fn can_run(self, state: &State) -> bool {
+        match self {
+            Self::Undo => state.history.can_undo(),
+            Self::Redo => state.history.can_redo(),
+            Self::Hide | Self::FrameSelection => state.controls.selection.object.is_some(),
+            Self::Isolate => {
+                state.controls.selection.object.is_some() || state.controls.job.scene.edits.isolated.is_some()
+            }
+            _ => true,
         }
     }
 
     fn run(self, state: &State, reply: &mut Reply) {
         let Reply { controls, actions } = reply;
-        let layout = &mut controls.layout;
+        let (layout, edits) = (&mut controls.layout, &mut controls.job.scene.edits);
+        let selected = state.scene.as_ref().zip(controls.selection.object);
+        let selected = selected.and_then(|(scene, object)| scene.catalog.objects.get(object as usize));
         match self {
             Self::Open => actions.push(Action::Browse(Purpose::OpenScene)),
             Self::OpenByPath => {
-                layout.prompt = Some(PathPrompt::new(Purpose::OpenScene, controls.job.scene.path.as_deref()));
+                layout.prompt = Some(PathPrompt::new(Purpose::OpenScene, &state.file_to_name_others_after()));
             }
             Self::OpenEnvironment => actions.push(Action::Browse(Purpose::OpenEnvironment)),
             Self::Reload => actions.push(Action::ReloadScene),
             Self::SaveImage => actions.push(Action::Browse(Purpose::SaveImage)),
-            Self::Quit => actions.push(Action::Quit),
+            Self::Relink => actions.push(Action::Browse(Purpose::Relink)),
+            Self::SaveProject => actions.push(Action::SaveProject),
+            Self::SaveProjectAs => actions.push(Action::Browse(Purpose::SaveProject { then: None })),
+            Self::Export => actions.push(Action::Browse(Purpose::Export { frames: None })),
+            Self::CopyImage => actions.push(Action::CopyImage),
+            Self::Quit => actions.push(Action::Leave(Departure::Quit)),
+            Self::Undo => actions.push(Action::Undo),
+            Self::Redo => actions.push(Action::Redo),
+            Self::UseTool(tool) => controls.tool = (controls.tool != Some(tool)).then_some(tool),
+            Self::Hide => {
+                let Some(object) = selected else { return };
+                let edit = edits.object(&object.name);
+                edits.set_object(&object.name, ObjectEdit { hidden: !edit.hidden, ..edit });
+            }
+            Self::Isolate => {
+                let name = selected.map(|object| object.name.clone());
+                edits.isolated = name.filter(|name| edits.isolated.as_ref() != Some(name));
+            }
+            Self::ShowAll => {
+                edits.isolated = None;
+                edits.objects.values_mut().for_each(|edit| edit.hidden = false);
+                edits.objects.retain(|_, edit| *edit != ObjectEdit::default());
+            }
+            Self::Fly => controls.flying ^= true,
+            Self::FrameSelection => {
+                let Some(object) = selected else { return };
+                let placed = edits.object(&object.name).transform(object.centre);
+                let half_size = placed.matrix3.abs() * object.half_size;
+                reply.move_camera(state, Move::Frame(placed.transform_point3(object.centre), half_size));
+            }
+            Self::LookFrom(side) => reply.move_camera(state, Move::LookFrom(side)),
+            Self::ShowTab(tab) => layout.show(tab),
+            Self::Welcome => layout.welcome ^= true,
             Self::Pause => controls.paused ^= true,
             Self::FrameAll => reply.move_camera(state, Move::FrameAll),
             Self::ResetView => controls.camera = None,
             Self::Orbit(x, y) => {
-                reply.move_camera(state, Move::Orbit(DVec2::new(x.into(), y.into()) * ORBIT_STEP))
+                reply.move_camera(state, Move::Orbit(DVec2::new(x.into(), y.into()) * ORBIT_STEP, None))
             }
             Self::Zoom(steps) => reply.move_camera(state, Move::Zoom(ZOOM_STEP.powi(steps.into()))),
             Self::SidePanel => layout.side_hidden ^= true,
-            Self::DeveloperPanel => {
-                layout.side = if layout.is_developing() { Side::Artist } else { Side::Developer };
-                layout.side_hidden = false;
-            }
+            Self::DeveloperPanel => (layout.developer, layout.side_hidden) = (!layout.is_developing(), false),
             Self::Failures => layout.failures ^= true,
             Self::Retry => actions.push(Action::Retry),
             Self::Log => layout.log ^= true,
             Self::Shortcuts => layout.shortcuts ^= true,
             Self::Doctor => actions.push(Action::RunDoctor),
-            Self::Dismiss => {
-                let (side, side_hidden) = (layout.side, layout.side_hidden);
-                *layout = crate::controls::Layout { side, side_hidden, ..Default::default() };
+            Self::Dismiss if *layout != layout.cleared() || state.error.is_some() => {
+                *layout = layout.cleared();
                 actions.extend(state.error.is_some().then_some(Action::DismissError));
             }
+            Self::Dismiss if controls.click != Click::Select || controls.flying => {
+                (controls.click, controls.flying) = (Click::Select, false);
+            }
+            Self::Dismiss => controls.select_object(None),
             Self::Output(choice) => controls.output = choice,
             Self::Inject(injection) => actions.push(Action::Inject(injection)),
         }

@@ -1,16 +1,28 @@
-//! Menus, the latest notice, and the three buttons that every session needs.
+//! Menus, the tools, the latest notice, and the buttons that every session needs.
 
 use egui::{Align, Button, Label, Layout, MenuBar, RichText, Ui, vec2};
 
 use super::Reply;
 use super::commands::Command::{self, *};
+use super::widgets::primary_button;
+use crate::action::{Action, Departure};
+use crate::controls::Tool;
 use crate::state::State;
 
 /// Each menu's groups of commands.
-const MENUS: [(&str, &[&[Command]]); 3] = [
-    ("File", &[&[Open, OpenByPath, OpenEnvironment, Reload], &[SaveImage], &[Quit]]),
-    ("View", &[&[FrameAll, ResetView], &[SidePanel, DeveloperPanel], &[Failures, Log]]),
-    ("Help", &[&[Shortcuts, Doctor]]),
+const MENUS: [(&str, &[&[Command]]); 4] = [
+    (
+        "File",
+        &[
+            &[Open, OpenByPath, OpenEnvironment, Reload, Relink],
+            &[SaveProject, SaveProjectAs],
+            &[Export, SaveImage, CopyImage],
+            &[Quit],
+        ],
+    ),
+    ("Edit", &[&[Undo, Redo], &[Hide, Isolate, ShowAll]]),
+    ("View", &[&[FrameAll, FrameSelection, ResetView, Fly], &[SidePanel, DeveloperPanel], &[Failures, Log]]),
+    ("Help", &[&[Welcome, Shortcuts, Doctor]]),
 ];
 
 pub fn show(ui: &mut Ui, state: &State, reply: &mut Reply) {
@@ -26,12 +38,25 @@ pub fn show(ui: &mut Ui, state: &State, reply: &mut Reply) {
                         ui.separator();
                     }
                     group.iter().for_each(|command| command.menu_item(ui, state, reply));
+                    if group.contains(&Open) {
+                        recent_files(ui, state, reply);
+                    }
                 }
             });
         }
+        ui.add_space(12.0);
+        ui.set_style(usual_style);
+        for (tool, name) in [(Tool::Move, "Move"), (Tool::Turn, "Turn"), (Tool::Scale, "Scale")] {
+            UseTool(tool).button(
+                ui,
+                Button::new(name).selected(reply.controls.tool == Some(tool)),
+                state,
+                reply,
+            );
+        }
+        Fly.button(ui, Button::new("Fly").selected(reply.controls.flying), state, reply);
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            ui.set_style(usual_style);
-            SaveImage.button(ui, Button::new("Save image"), state, reply);
+            Export.button(ui, primary_button("Export"), state, reply);
             let paused = state.controls.paused;
             Pause.button(
                 ui,
@@ -45,5 +70,17 @@ pub fn show(ui: &mut Ui, state: &State, reply: &mut Reply) {
                 ui.add(Label::new(RichText::new(notice).weak()).truncate());
             }
         });
+    });
+}
+
+fn recent_files(ui: &mut Ui, state: &State, reply: &mut Reply) {
+    ui.add_enabled_ui(!state.preferences.recent.is_empty(), |ui| {
+        ui.menu_button("Open recent", |ui| {
+            for path in &state.preferences.recent {
+                if ui.button(path.display().to_string()).clicked() {
+                    reply.actions.push(Action::Leave(Departure::Open(path.clone())));
+                }
+            }
+        })
     });
 }

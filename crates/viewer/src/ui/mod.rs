@@ -1,26 +1,27 @@
 //! The panels. Each draws from the state and writes what the user wants into a `Reply`.
 
-mod artist_panel;
 mod commands;
-mod developer_panel;
 mod failure_panel;
+mod gizmo;
 mod menu_bar;
 mod overlays;
+mod panels;
 mod status_bar;
 #[cfg(test)]
 mod tests;
 mod theme;
 mod tool_windows;
 mod viewport;
+mod welcome;
 mod widgets;
 
-use egui::{Frame, Margin, Panel, ScrollArea, TextureId, Ui, Vec2};
+use egui::{Frame, Margin, Panel, TextureId, Ui, Vec2};
 
 pub use self::theme::{BACKDROP, apply_theme};
 pub use self::viewport::picture_rect_px;
 use crate::action::Action;
-use crate::controls::{Controls, Side};
-use crate::navigation::{Move, Stage, moved};
+use crate::controls::Controls;
+use crate::navigation::Move;
 use crate::state::State;
 
 const MENU_HEIGHT: f32 = 32.0;
@@ -37,11 +38,7 @@ struct Reply {
 
 impl Reply {
     fn move_camera(&mut self, state: &State, movement: Move) {
-        let (Some(scene), Some(settings)) = (&state.scene, &state.settings) else { return };
-        let aspect = settings.size[0] as f32 / settings.size[1] as f32;
-        let stage =
-            Stage { bounds: scene.bounds, outline: &scene.outline, up: settings.environment.up, aspect };
-        self.controls.camera = Some(moved(self.controls.camera.unwrap_or(settings.camera), movement, &stage));
+        self.controls.camera = state.moved_camera(&self.controls, movement).or(self.controls.camera);
     }
 }
 
@@ -66,30 +63,15 @@ pub fn show(ui: &mut Ui, state: &State, picture: TextureId) -> Vec<Action> {
     if !reply.controls.layout.side_hidden {
         let frame = bar.inner_margin(Margin { left: 14, right: 0, top: 8, bottom: 0 });
         let panel = Panel::right("side").exact_size(SIDE_WIDTH).resizable(false).frame(frame);
-        panel.show(ui, |ui| side_panel(ui, state, &mut reply));
+        panel.show(ui, |ui| panels::show(ui, state, &mut reply));
     }
     viewport::show(ui, viewport, state, picture, &mut reply);
 
+    welcome::show(ui.ctx(), viewport, state, &mut reply);
     overlays::show(ui.ctx(), viewport, state, &mut reply);
     failure_panel::show(ui.ctx(), viewport, state, &mut reply);
     tool_windows::show(ui.ctx(), viewport, state, &mut reply);
 
     let adjusted = (reply.controls != state.controls).then(|| Action::Adjust(Box::new(reply.controls)));
     adjusted.into_iter().chain(reply.actions).collect()
-}
-
-fn side_panel(ui: &mut Ui, state: &State, reply: &mut Reply) {
-    // The scroll bar lies in this margin, clear of the controls.
-    let padded = Frame::NONE.inner_margin(Margin { left: 0, right: 14, top: 0, bottom: 6 });
-    let side = &mut reply.controls.layout.side;
-    padded.show(ui, |ui| {
-        widgets::segments(ui, side, &[(Side::Artist, "Artist"), (Side::Developer, "Developer")])
-    });
-    let side = *side;
-    ScrollArea::vertical().id_salt(side as u8).auto_shrink(false).show(ui, |ui| {
-        padded.show(ui, |ui| match side {
-            Side::Artist => artist_panel::show(ui, state, reply),
-            Side::Developer => developer_panel::show(ui, state, reply),
-        });
-    });
 }

@@ -1,4 +1,4 @@
-//! What lies over the picture for a moment: loading, errors, dropped files and the path prompt.
+//! What lies over the picture for a moment: progress, errors, hints, dropped files and questions.
 
 use std::time::Duration;
 
@@ -7,9 +7,11 @@ use egui::{
     Align2, Area, Context, Frame, Id, Key, Modal, Order, ProgressBar, Rect, Sides, Stroke, TextEdit, Ui, vec2,
 };
 
+use super::status_bar::duration;
 use super::widgets::{note, primary_button};
 use super::{Reply, theme};
-use crate::action::Action;
+use crate::action::{Action, Departure};
+use crate::controls::Click;
 use crate::path_prompt::{PathPrompt, Purpose};
 use crate::state::State;
 
@@ -28,14 +30,46 @@ pub fn show(context: &Context, viewport: Rect, state: &State, reply: &mut Reply)
         });
     };
     if let Some(loading) = lasting_load(context, state) {
-        card("loading", Align2::CENTER_CENTER, &mut |ui| progress(ui, loading, reply));
+        card("loading", Align2::CENTER_CENTER, &mut |ui| {
+            reply
+                .actions
+                .extend(progress(ui, &loading.stage, loading.fraction).then_some(Action::CancelLoading));
+        });
+    }
+    if let Some(export) = &state.export {
+        let left =
+            export.seconds_left.map(|seconds| format!(", {} left", duration(seconds))).unwrap_or_default();
+        card("export", Align2::CENTER_BOTTOM, &mut |ui| {
+            let is_cancelled =
+                progress(ui, &format!("Exporting: {}{left}", export.stage), Some(export.fraction));
+            reply.actions.extend(is_cancelled.then_some(Action::CancelExport));
+        });
+    } else if let Some(hint) = hint(state) {
+        let area = Area::new(Id::unique("hint")).interactable(false).pivot(Align2::CENTER_BOTTOM);
+        area.fixed_pos(viewport.shrink(16.0).center_bottom()).show(context, |ui| {
+            Frame::window(ui.style()).inner_margin(8).show(ui, |ui| ui.add(egui::Label::new(hint).extend()));
+        });
+    }
+    if let Some(name) = state.recoverable.as_ref().filter(|_| state.error.is_none()) {
+        card("recover", Align2::CENTER_TOP, &mut |ui| {
+            ui.label(format!("Candela ended before your work on {name} was saved."));
+            ui.horizontal(|ui| {
+                reply.actions.extend(
+                    ui.add(primary_button("Recover")).clicked().then_some(Action::Leave(Departure::Recover)),
+                );
+                reply.actions.extend(ui.button("Discard it").clicked().then_some(Action::DiscardRecovered));
+            });
+        });
     }
     if let Some(error) = &state.error {
         card("error", Align2::CENTER_TOP, &mut |ui| {
             ui.colored_label(theme::ERROR, error);
-            if ui.button("Dismiss").clicked() {
-                reply.actions.push(Action::DismissError);
-            }
+            ui.horizontal(|ui| {
+                if state.model_has_moved && ui.add(primary_button("Find the model…")).clicked() {
+                    reply.actions.push(Action::Browse(Purpose::Relink));
+                }
+                reply.actions.extend(ui.button("Dismiss").clicked().then_some(Action::DismissError));
+            });
         });
     }
     dropped_files(context, viewport, reply);
@@ -44,7 +78,49 @@ pub fn show(context: &Context, viewport: Rect, state: &State, reply: &mut Reply)
             .frame(Frame::window(&context.global_style()))
             .show(context, |ui| path_prompt(ui, &mut prompt, reply));
         reply.controls.layout.prompt = (modal.inner && !modal.should_close()).then_some(prompt);
+    } else if let Some(departure) = reply.controls.layout.leaving.take() {
+        let modal = Modal::new(Id::unique("leaving"))
+            .frame(Frame::window(&context.global_style()))
+            .show(context, |ui| ask_before_leaving(ui, &departure, state, reply));
+        reply.controls.layout.leaving = (modal.inner && !modal.should_close()).then_some(departure);
     }
+}
+
+fn hint(state: &State) -> Option<&'static str> {
+    match state.controls.click {
+        Click::Focus => Some("Click what should be sharp."),
+        Click::AimLamp => Some("Click where the lamp should point."),
+        Click::DrawRegion => Some("Drag a box around the part to render."),
+        Click::Select => {
+            state.controls.flying.then_some("W A S D to fly, Q and E for height, drag to look. Esc ends it.")
+        }
+    }
+}
+
+/// Returns whether the question stays open.
+fn ask_before_leaving(ui: &mut Ui, departure: &Departure, state: &State, reply: &mut Reply) -> bool {
+    ui.set_width(380.0);
+    let is_unsaved = state.has_unsaved_work();
+    ui.heading(if is_unsaved { "Save your work first?" } else { "Quit now?" });
+    if is_unsaved {
+        ui.label(format!(
+            "{} has unsaved edits.",
+            State::title_of(&state.controls.job, state.project.as_deref())
+        ));
+    }
+    if state.export.is_some() && *departure == Departure::Quit {
+        ui.label("Quitting ends the export that is running.");
+    }
+    ui.add_space(6.0);
+    let answers = Sides::new().show(
+        ui,
+        |ui| ui.button(if is_unsaved { "Don't save" } else { "Quit" }).clicked(),
+        |ui| (is_unsaved && ui.add(primary_button("Save")).clicked(), ui.button("Cancel").clicked()),
+    );
+    let (discards, (saves, cancels)) = answers;
+    reply.actions.extend(discards.then(|| Action::DiscardAndLeave(departure.clone())));
+    reply.actions.extend(saves.then(|| Action::SaveAndLeave(departure.clone())));
+    !(discards || saves || cancels)
 }
 
 fn lasting_load<'a>(context: &Context, state: &'a State) -> Option<&'a Loading> {
@@ -58,18 +134,14 @@ fn lasting_load<'a>(context: &Context, state: &'a State) -> Option<&'a Loading> 
     (now - since >= QUIET_LOAD_SECONDS).then_some(loading)
 }
 
-fn progress(ui: &mut Ui, loading: &Loading, reply: &mut Reply) {
-    let (_, cancel) = Sides::new().shrink_left().truncate().show(
-        ui,
-        |ui| ui.label(&loading.stage),
-        |ui| ui.button("Cancel"),
-    );
-    if cancel.clicked() {
-        reply.actions.push(Action::CancelLoading);
-    }
-    if let Some(fraction) = loading.fraction {
+/// Returns whether Cancel was clicked.
+fn progress(ui: &mut Ui, text: &str, fraction: Option<f32>) -> bool {
+    let (_, cancel) =
+        Sides::new().shrink_left().truncate().show(ui, |ui| ui.label(text), |ui| ui.button("Cancel"));
+    if let Some(fraction) = fraction {
         ui.add(ProgressBar::new(fraction).desired_height(5.0).fill(theme::ACCENT));
     }
+    cancel.clicked()
 }
 
 fn dropped_files(context: &Context, viewport: Rect, reply: &mut Reply) {
@@ -101,8 +173,8 @@ fn path_prompt(ui: &mut Ui, prompt: &mut PathPrompt, reply: &mut Reply) -> bool 
         field.request_focus();
     }
     let path = prompt.path();
-    let replaces = prompt.purpose.writes() && path.is_file();
-    match prompt.purpose.extensions() {
+    let replaces = prompt.purpose.would_replace(&path);
+    match &prompt.purpose.extensions()[..] {
         _ if replaces => ui.colored_label(theme::WARNING, "This file exists."),
         [] => note(ui, "Type or paste the folder's path."),
         extensions => note(ui, format!("Type or paste a path: {}.", extensions.join(", "))),

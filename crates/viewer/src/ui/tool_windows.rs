@@ -12,10 +12,12 @@ use super::{Reply, theme};
 use crate::action::Action;
 use crate::state::{KernelLog, State};
 
-const MOUSE: [(&str, &str); 5] = [
-    ("Orbit", "Drag"),
+const MOUSE: [(&str, &str); 7] = [
+    ("Select", "Click"),
+    ("Orbit the point under the cursor", "Drag"),
     ("Pan", "Right, middle or Shift drag"),
     ("Zoom", "Wheel or pinch"),
+    ("Turn in steps of 15°", "Ctrl, on the gizmo"),
     ("Trace a pixel", "Ctrl+click"),
     ("Open a model or an HDRI", "Drop it on the window"),
 ];

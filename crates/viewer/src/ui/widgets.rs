@@ -4,9 +4,10 @@ use std::ops::RangeInclusive;
 
 use egui::emath::Numeric;
 use egui::{
-    Align, Button, CollapsingHeader, Context, Label, Layout, Rect, Response, RichText, Slider,
+    Align, Button, CollapsingHeader, Context, DragValue, Label, Layout, Rect, Response, RichText, Slider,
     SliderClamping, Ui, Window, vec2,
 };
+use glam::{DVec3, Vec3};
 
 use super::theme;
 
@@ -65,6 +66,56 @@ pub fn segments<T: Copy + PartialEq>(ui: &mut Ui, value: &mut T, options: &[(T, 
         }
     });
     row.response
+}
+
+/// A slider from 0 to 1.
+pub fn share(ui: &mut Ui, label: &str, tip: &str, value: &mut f32) {
+    row(ui, label, tip, |ui| ui.add(slider(value, 0.0..=1.0)));
+}
+
+/// Of a linear colour. The picker rounds what it is given, so that is taken only when the user changes it.
+pub fn color_button(ui: &mut Ui, color: &mut Vec3) -> Response {
+    let mut picked = color.clamp(Vec3::ZERO, Vec3::ONE).to_array();
+    let response = ui.color_edit_button_rgb(&mut picked);
+    if response.changed() {
+        *color = Vec3::from(picked).clamp(Vec3::ZERO, Vec3::ONE);
+    }
+    response
+}
+
+/// Three numbers to drag or type.
+pub fn vector_row(
+    ui: &mut Ui,
+    (label, tip): (&str, &str),
+    value: &mut DVec3,
+    speed: f64,
+    range: RangeInclusive<f64>,
+) {
+    ui.horizontal(|ui| {
+        let label = start_row(ui, |ui| ui.label(label).on_hover_text(tip));
+        let size = vec2((ui.available_width() + 2.0) / 3.0 - 3.0, ui.spacing().interact_size.y);
+        (ui.spacing_mut().item_spacing.x, ui.spacing_mut().interact_size) = (2.0, size);
+        for number in value.as_mut() {
+            let field =
+                DragValue::new(number).speed(speed).range(range.clone()).clamp_existing_to_range(false);
+            ui.add_sized(size, field.custom_formatter(|number, _| short_number(number)))
+                .labelled_by(label.id);
+        }
+    });
+}
+
+/// With about four digits, so that it fits a narrow field.
+fn short_number(number: f64) -> String {
+    let decimals = (3.0 - number.abs().log10().floor()).clamp(0.0, 4.0) as usize;
+    let text = format!("{number:.decimals$}");
+    if decimals > 0 { text.trim_end_matches('0').trim_end_matches('.').to_owned() } else { text }
+}
+
+/// Equal buttons in a row. Returns which was clicked.
+pub fn buttons<T: Copy + PartialEq>(ui: &mut Ui, options: &[(T, &str)]) -> Option<T> {
+    let mut clicked = None;
+    segments(ui, &mut clicked, &Vec::from_iter(options.iter().map(|&(option, label)| (Some(option), label))));
+    clicked
 }
 
 /// A checkbox that turns a number on, and its slider.

@@ -4,12 +4,12 @@ use candela_device::{Injection, OutputChoice, View};
 use candela_render::{Activity, BvhPolicy, DeviceChoice, format_bytes};
 use egui::{Button, RadioButton, RichText, Sides, Ui};
 
-use super::commands::Command;
-use super::status_bar::{duration, rate};
-use super::widgets::{note, section, segments};
-use super::{Reply, theme};
 use crate::action::Action;
 use crate::state::State;
+use crate::ui::commands::Command;
+use crate::ui::status_bar::{duration, rate};
+use crate::ui::widgets::{note, section, segments};
+use crate::ui::{Reply, theme};
 
 const INJECTIONS: [(Injection, &str); 6] = [
     (Injection::IllegalAddress, "illegal-address"),
@@ -25,6 +25,15 @@ pub fn show(ui: &mut Ui, state: &State, reply: &mut Reply) {
     section(ui, "Device", |ui| device(ui, state, reply));
     section(ui, "BVH builder", |ui| bvh(ui, state, reply));
     section(ui, "Debugging", |ui| debugging(ui, state, reply));
+    section(ui, "Kernel times", |ui| kernel_times(ui, state));
+}
+
+fn kernel_times(ui: &mut Ui, state: &State) {
+    for time in &state.status.kernel_times {
+        let cost = format!("{} × in {:.2} ms", time.launches, time.seconds * 1e3);
+        Sides::new().show(ui, |ui| ui.monospace(&time.kernel), |ui| ui.weak(cost));
+    }
+    note(ui, "Of one launch and one frame, measured each second while this panel shows.");
 }
 
 fn output_buffer(ui: &mut Ui, state: &State, reply: &mut Reply) {

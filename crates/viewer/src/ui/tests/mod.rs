@@ -1,16 +1,18 @@
 //! Drives the panels by their labels, on made-up state and with no window.
 
+mod studio;
+
 use std::time::Duration;
 
-use candela_device::{DeviceId, Injection, ModeStatus, OutputChoice, OutputMode, ToneCurve, View};
-use candela_render::{Activity, BvhPolicy, DeviceChoice, Lighting, Loading};
-use candela_scene::{Projection, UpAxis};
+use candela_device::{DeviceId, Injection, KernelTime, ModeStatus, OutputChoice, OutputMode, View};
+use candela_render::{Activity, BvhPolicy, DeviceChoice, Lamp, LampKind, Loading};
 use egui::{Key, Modifiers, OutputCommand, PointerButton, TextureId, pos2, vec2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::{NodeT, Queryable};
+use glam::{DVec3, Vec3};
 
 use crate::action::Action;
-use crate::controls::Side;
+use crate::controls::Tab;
 use crate::path_prompt::{PathPrompt, Purpose};
 use crate::state::tests::{camera, illegal_address, open, rendering};
 use crate::state::{KernelLog, State};
@@ -56,40 +58,25 @@ fn a_window_left_alone_changes_nothing_even_with_values_beyond_the_sliders() {
         (job.environment.rotation_degrees, job.environment.strength) = (270.123, 0.0);
         (job.tone.exposure_stops, job.clamp, job.noise_threshold) = (12.345, Some(1e5), Some(1e-4));
         state.controls.camera = Some(candela_scene::Camera { aperture_radius: 1e-5, ..camera() });
+        let edits = &mut state.controls.job.scene.edits;
+        edits
+            .lamps
+            .push(Lamp { brightness: 1e4, ..Lamp::new(LampKind::Area, DVec3::Y * 1.234_567, DVec3::ZERO) });
+        edits.materials.entry("stone".into()).or_default().base_color = Some(Vec3::new(0.123_456, 1e-4, 0.9));
+        edits.objects.entry("tower".into()).or_default().turn_degrees = DVec3::splat(720.123_456);
+        (state.controls.selection.object, state.controls.selection.lamp) = (Some(0), Some(0));
     };
-    let (mut expected, window) = (rendering(), window(unusual));
-    unusual(&mut expected);
-    expected.controls.viewport_px = self::window(|_| ()).state().0.controls.viewport_px;
-    assert_eq!(window.state().0.controls, expected.controls);
-    assert_eq!(window.state().1, []);
-}
-
-#[test]
-fn every_artist_control_shows_at_1280_by_720() {
-    let window = window(|_| ());
-    let last = window.get_by_role_and_label(egui::accesskit::Role::CheckBox, "Clamp").rect();
-    assert!(last.bottom() < 720.0 - super::STATUS_HEIGHT, "{last}");
-    window.get_by_label("1,234,567 triangles");
-}
-
-#[test]
-fn the_artist_panel_sets_axis_lens_curve_and_light() {
-    let mut window = window(|state| state.controls.camera = Some(camera()));
-    click(&mut window, "Z up");
-    assert_eq!(window.state().0.controls.job.environment.up, UpAxis::Z);
-    assert_eq!(window.state().0.controls.camera, None);
-
-    for label in ["Orthographic", "Depth of field", "sRGB"] {
-        click(&mut window, label);
+    for tab in [Tab::Scene, Tab::Material, Tab::Light, Tab::Camera, Tab::Output] {
+        let on_tab = |state: &mut State| {
+            unusual(state);
+            state.controls.layout.tab = tab;
+        };
+        let (mut expected, window) = (rendering(), window(on_tab));
+        on_tab(&mut expected);
+        expected.controls.viewport_px = window.state().0.controls.viewport_px;
+        assert_eq!(window.state().0.controls, expected.controls);
+        assert_eq!(window.state().1, []);
     }
-    window.get_by_role(egui::accesskit::Role::ComboBox).click();
-    window.run_steps(3);
-    click(&mut window, "Sun and sky");
-    let controls = &window.state().0.controls;
-    let camera = controls.camera.unwrap();
-    assert!(matches!(camera.projection, Projection::Orthographic { .. }) && camera.aperture_radius > 0.0);
-    assert_eq!(controls.job.tone.curve, ToneCurve::Srgb);
-    assert!(matches!(controls.job.lighting, Lighting::Sky(_)));
 }
 
 #[test]
@@ -128,10 +115,13 @@ fn output_modes_show_their_time_or_why_they_cannot_work() {
 #[test]
 fn the_developer_panel_sets_builder_view_and_validation_and_injects() {
     let mut window = window(|state| {
-        state.controls.layout.side = Side::Developer;
+        state.controls.layout.developer = true;
         state.status.activity = Activity::Rendering;
+        state.status.kernel_times =
+            vec![KernelTime { kernel: "trace".into(), launches: 10, seconds: 0.0042 }];
         state.kernels = Some(KernelLog { loaded: false, log: "shade.cuh(7): error".into() });
     });
+    window.get_by_label("10 × in 4.20 ms");
     for label in ["Fast", "Normals", "Validation", "Inject a fault", "bad-ptx", "Kernel log"] {
         click(&mut window, label);
     }
@@ -206,7 +196,9 @@ fn a_typed_path_opens_and_its_letters_are_no_shortcuts() {
     let mut window = window(|_| ());
     press(&mut window, Modifiers::COMMAND, Key::L);
     press(&mut window, Modifiers::NONE, Key::N);
-    window.get_by_role(egui::accesskit::Role::TextInput).type_text("barn.obj");
+    window
+        .get_by_role_and_label(egui::accesskit::Role::TextInput, Purpose::OpenScene.title())
+        .type_text("barn.obj");
     press(&mut window, Modifiers::NONE, Key::Enter);
     let (state, actions) = window.state();
     assert_eq!(*actions, [Action::UsePath(Purpose::OpenScene, "/models/barn.obj".into())]);
@@ -215,7 +207,7 @@ fn a_typed_path_opens_and_its_letters_are_no_shortcuts() {
 
 #[test]
 fn enter_does_not_replace_a_file() {
-    let existing = std::env::current_exe().unwrap();
+    let existing = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("Cargo.toml");
     let prompt = PathPrompt { purpose: Purpose::SaveImage, text: existing.display().to_string() };
     let mut window = window(|state| state.controls.layout.prompt = Some(prompt));
     press(&mut window, Modifiers::NONE, Key::Enter);
@@ -226,7 +218,7 @@ fn enter_does_not_replace_a_file() {
 
 #[test]
 fn on_a_dense_screen_a_click_traces_the_pixel_under_it() {
-    let mut window = window(|state| state.controls.layout.side = Side::Developer);
+    let mut window = window(|state| state.controls.layout.developer = true);
     window.set_pixels_per_point(2.0);
     window.run_steps(3);
     let [left, top, width, height] = super::picture_rect_px(&window.ctx).unwrap();
@@ -238,7 +230,7 @@ fn on_a_dense_screen_a_click_traces_the_pixel_under_it() {
         window.event(egui::Event::PointerButton { pos, button, pressed, modifiers });
     }
     window.step();
-    assert_eq!(window.state().1, [Action::TracePixel { pixel: [101, 51], sample: 0 }]);
+    assert_eq!(window.state().1.last(), Some(&Action::TracePixel { pixel: [101, 51], sample: 0 }));
 }
 
 #[test]

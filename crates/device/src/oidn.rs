@@ -1,0 +1,123 @@
+//! Intel Open Image Denoise 2, loaded when it is first needed. It runs on the CPU.
+
+use std::ffi::{CStr, c_char, c_int, c_void};
+use std::path::PathBuf;
+use std::ptr;
+use std::sync::OnceLock;
+
+use glam::{Vec3, Vec4};
+use libloading::Library;
+
+use crate::Negative;
+
+const LIBRARY_NAME: &str = "libOpenImageDenoise.so.2";
+/// Names the folder that holds the library.
+const FOLDER_VARIABLE: &str = "CANDELA_OIDN";
+const DEVICE_TYPE_CPU: c_int = 1;
+const FORMAT_FLOAT3: c_int = 3;
+
+type Handle = *mut c_void;
+type SetImage =
+    unsafe extern "C" fn(Handle, *const c_char, *mut c_void, c_int, usize, usize, usize, usize, usize);
+
+/// The functions' types are those of `oidn.h`.
+pub struct Oidn {
+    new_device: unsafe extern "C" fn(c_int) -> Handle,
+    commit_device: unsafe extern "C" fn(Handle),
+    device_error: unsafe extern "C" fn(Handle, *mut *const c_char) -> c_int,
+    release_device: unsafe extern "C" fn(Handle),
+    new_filter: unsafe extern "C" fn(Handle, *const c_char) -> Handle,
+    set_image: SetImage,
+    set_bool: unsafe extern "C" fn(Handle, *const c_char, bool),
+    commit_filter: unsafe extern "C" fn(Handle),
+    execute_filter: unsafe extern "C" fn(Handle),
+    release_filter: unsafe extern "C" fn(Handle),
+    _library: Library,
+}
+
+impl Oidn {
+    /// The error says where it was looked for.
+    pub fn get() -> Result<&'static Self, String> {
+        static LOADED: OnceLock<Result<Oidn, String>> = OnceLock::new();
+        let load = || {
+            let own_folder =
+                directories::BaseDirs::new().map(|dirs| dirs.data_dir().join("candela/oidn/lib"));
+            let places = match std::env::var_os(FOLDER_VARIABLE) {
+                Some(folder) => vec![PathBuf::from(folder)],
+                None => own_folder.into_iter().chain([PathBuf::new()]).collect(),
+            };
+            let attempts = places.iter().map(|folder| Self::load(folder.join(LIBRARY_NAME)));
+            attempts.reduce(Result::or).and_then(Result::ok).ok_or_else(|| {
+                format!(
+                    "Intel Open Image Denoise 2 is not installed: {} cannot be loaded; the manual's page on \
+                     pictures has the command that installs it",
+                    places[0].join(LIBRARY_NAME).display()
+                )
+            })
+        };
+        LOADED.get_or_init(load).as_ref().map_err(String::clone)
+    }
+
+    fn load(path: PathBuf) -> Result<Self, libloading::Error> {
+        // SAFETY: the user installed the library, and each field has its function's type.
+        unsafe {
+            let library = Library::new(path.as_os_str())?;
+            Ok(Self {
+                new_device: *library.get("oidnNewDevice")?,
+                commit_device: *library.get("oidnCommitDevice")?,
+                device_error: *library.get("oidnGetDeviceError")?,
+                release_device: *library.get("oidnReleaseDevice")?,
+                new_filter: *library.get("oidnNewFilter")?,
+                set_image: *library.get("oidnSetSharedFilterImage")?,
+                set_bool: *library.get("oidnSetFilterBool")?,
+                commit_filter: *library.get("oidnCommitFilter")?,
+                execute_filter: *library.get("oidnExecuteFilter")?,
+                release_filter: *library.get("oidnReleaseFilter")?,
+                _library: library,
+            })
+        }
+    }
+
+    /// For `Negative::clean_subject`. The film must have guides.
+    pub fn denoise(&self, negative: &Negative) -> Result<Vec<Vec4>, String> {
+        let layout = negative.layout();
+        let guides =
+            (0..layout.pixel_count()).map(|pixel| negative.guide(pixel).map(|it| (it.albedo, it.normal)));
+        let (mut albedo, mut normal): (Vec<Vec3>, Vec<Vec3>) =
+            guides.collect::<Option<_>>().ok_or("the film has no albedo and normal")?;
+        let mut color = negative.subject().map_err(|error| error.to_string())?;
+        let in_place = color.as_mut_ptr().cast();
+        let images: [(&CStr, *mut c_void, usize); 4] = [
+            (c"color", in_place, size_of::<Vec4>()),
+            (c"output", in_place, size_of::<Vec4>()),
+            (c"albedo", albedo.as_mut_ptr().cast(), size_of::<Vec3>()),
+            (c"normal", normal.as_mut_ptr().cast(), size_of::<Vec3>()),
+        ];
+        let (width, height) = (layout.width as usize, layout.height as usize);
+        // SAFETY: each image has the size and stride given, and outlives the filter. The library reports a
+        // null handle as an error. The message is copied before the next call.
+        let failure = unsafe {
+            let device = (self.new_device)(DEVICE_TYPE_CPU);
+            let mut message = ptr::null();
+            let mut error = || {
+                let has_failed = (self.device_error)(device, &mut message) != 0;
+                let text =
+                    || (!message.is_null()).then(|| CStr::from_ptr(message).to_string_lossy().into_owned());
+                has_failed.then(|| text().unwrap_or_default())
+            };
+            (self.commit_device)(device);
+            let filter = (self.new_filter)(device, c"RT".as_ptr());
+            for (name, pixels, stride) in images {
+                (self.set_image)(filter, name.as_ptr(), pixels, FORMAT_FLOAT3, width, height, 0, stride, 0);
+            }
+            (self.set_bool)(filter, c"hdr".as_ptr(), true);
+            (self.commit_filter)(filter);
+            (self.execute_filter)(filter);
+            let failure = error();
+            (self.release_filter)(filter);
+            (self.release_device)(device);
+            failure
+        };
+        failure.map_or(Ok(color), |cause| Err(format!("Intel Open Image Denoise failed: {cause}")))
+    }
+}

@@ -1,0 +1,180 @@
+//! A scene as it was read, and as the edits make it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Instant;
+
+use candela_device::{PackOptions, PackedScene};
+use candela_scene::{
+    Channel, Instance, Light, LoadOptions, Material, Mesh, Pixels, Progress, Scene, Texture, load_texture,
+};
+use glam::{Affine2, DAffine3, Vec2};
+
+use crate::first_view::Survey;
+use crate::own_light::lights_itself;
+use crate::session::next_serial;
+use crate::{Catalog, Edits, Extent, Lamp, ObjectEdit, SceneRequest, SceneSummary, Slot};
+
+pub(crate) struct Model {
+    /// With the edits applied. Its last mesh is empty, and stands in for hidden objects.
+    scene: Scene,
+    instances: Vec<Instance>,
+    lights: Vec<Light>,
+    options: PackOptions,
+    /// The images that edits have brought: where each is in the scene, and its channel for opacity.
+    textures: BTreeMap<PathBuf, (u32, Channel)>,
+    unedited: SceneSummary,
+    latest: Option<Version>,
+}
+
+/// The model under one set of edits.
+#[derive(Clone)]
+pub(crate) struct Version {
+    pub packed: PackedScene,
+    pub summary: Arc<SceneSummary>,
+}
+
+impl Model {
+    pub fn open(request: &SceneRequest, progress: &Progress) -> Result<(Self, Version), String> {
+        let started = Instant::now();
+        let options = LoadOptions {
+            texture_folders: request.texture_folders.clone(),
+            skip_textures: request.pack.clay,
+        };
+        let mut scene = match &request.path {
+            Some(path) => candela_scene::load(path, &options, progress).map_err(|error| error.to_string())?,
+            None => request.sample.scene(),
+        };
+        scene.lights.extend_from_slice(&request.extra_lights);
+        progress.set("Packing the scene", 0.0);
+        let (extent, (catalog, lights_itself)) =
+            rayon::join(|| extent_of(&scene), || (Catalog::of(&scene), lights_itself(&scene)));
+        let unedited = SceneSummary {
+            id: next_serial(),
+            path: request.path.clone(),
+            first_extent: extent.clone(),
+            extent,
+            cameras: scene.cameras.clone(),
+            triangles: scene.triangle_count(),
+            lights_itself,
+            survey: (lights_itself && scene.cameras.is_empty()).then(|| Arc::new(Survey::of(&scene))),
+            catalog: Arc::new(catalog),
+            edits: Edits::default(),
+            warnings: scene.warnings.clone(),
+            missing_textures: scene.missing_textures.clone(),
+            lost_edits: Vec::new(),
+            files: scene.files.clone(),
+            load_seconds: 0.0,
+        };
+        scene.meshes.push(Mesh::default());
+        let (instances, lights) = (scene.instances.clone(), scene.lights.clone());
+        let textures = BTreeMap::new();
+        let mut model =
+            Self { scene, instances, lights, options: request.pack, textures, unedited, latest: None };
+        let mut version = model.edit(&request.edits)?;
+        Arc::make_mut(&mut version.summary).load_seconds = started.elapsed().as_secs_f64();
+        Ok((model, version))
+    }
+
+    /// The result depends on the edits alone, not on those before them.
+    pub fn edit(&mut self, edits: &Edits) -> Result<Version, String> {
+        let mut lost_edits = self.unedited.catalog.orphans(edits);
+        lost_edits.extend(self.load_textures(edits));
+        let catalog = self.unedited.catalog.clone();
+        self.scene.materials =
+            catalog.materials.iter().map(|material| self.material(material, edits)).collect();
+        let lamps = edits.lamps.iter().filter_map(Lamp::light);
+        self.scene.lights = self.lights.iter().cloned().chain(lamps).collect();
+
+        let latest = self.latest.take();
+        let before = latest.as_ref().map_or(&self.unedited, |latest| &latest.summary);
+        let has_moved = (&before.edits.objects, &before.edits.isolated) != (&edits.objects, &edits.isolated);
+        let mut extent = before.extent.clone();
+        if has_moved || latest.is_none() {
+            self.arrange(edits);
+        }
+        if has_moved && self.scene.triangle_count() > 0 {
+            extent = extent_of(&self.scene);
+        }
+        let packed = match latest {
+            None => PackedScene::new(&self.scene, &self.options),
+            Some(latest) if has_moved => latest.packed.rearranged(&self.scene, &self.options),
+            Some(latest) => latest.packed.restyled(&self.scene, &self.options),
+        };
+        let packed = packed.map_err(|error| error.to_string())?;
+        let triangles = packed.triangle_count();
+        let summary =
+            SceneSummary { extent, triangles, edits: edits.clone(), lost_edits, ..self.unedited.clone() };
+        Ok(self.latest.insert(Version { packed, summary: Arc::new(summary) }).clone())
+    }
+
+    fn arrange(&mut self, edits: &Edits) {
+        let (objects, nothing) = (&self.unedited.catalog.objects, self.scene.meshes.len() as u32 - 1);
+        let isolated =
+            edits.isolated.as_ref().filter(|&name| objects.iter().any(|object| object.name == *name));
+        for ((placed, original), object) in self.scene.instances.iter_mut().zip(&self.instances).zip(objects)
+        {
+            let edit = edits.object(&object.name);
+            let shows = isolated.map_or(!edit.hidden, |name| *name == object.name);
+            placed.mesh = if shows { original.mesh } else { nothing };
+            placed.world_from_mesh = match (ObjectEdit { hidden: false, ..edit }) == ObjectEdit::default() {
+                true => original.world_from_mesh,
+                false => {
+                    let from_file: DAffine3 = edit.transform(object.centre - self.scene.origin);
+                    (from_file * original.world_from_mesh.as_daffine3()).as_affine3a()
+                }
+            };
+        }
+    }
+
+    /// Returns why some could not be read.
+    fn load_textures(&mut self, edits: &Edits) -> Vec<String> {
+        let paths = edits.materials.values().flat_map(|edit| edit.textures.values());
+        let wanted: BTreeSet<&Path> =
+            paths.map(PathBuf::as_path).filter(|path| *path != Path::new("")).collect();
+        for (_, (image, _)) in self.textures.extract_if(.., |path, _| !wanted.contains(path.as_path())) {
+            // Its index is not used again, since packed images go by it.
+            self.scene.images[image as usize].pixels = Pixels::Gray8(Vec::new());
+        }
+        let mut errors = Vec::new();
+        for path in wanted {
+            match (!self.textures.contains_key(path)).then(|| load_texture(path)) {
+                Some(Ok((image, channel))) => {
+                    self.textures.insert(path.to_owned(), (self.scene.images.len() as u32, channel));
+                    self.scene.images.push(image);
+                }
+                Some(Err(error)) => errors.push(format!("a texture is left out: {error}")),
+                None => {}
+            }
+        }
+        errors
+    }
+
+    fn material(&self, original: &Material, edits: &Edits) -> Material {
+        let Some(edit) = edits.materials.get(&original.name) else { return original.clone() };
+        let mut material = edit.applied_to(original);
+        // A new map lies as the material's colour does.
+        let placement =
+            material.base_color_texture.as_ref().map_or(Affine2::IDENTITY, |it| it.texture_from_uv);
+        for (&slot, path) in &edit.textures {
+            *slot.of(&mut material) = self.textures.get(path).map(|&(image, opacity)| Texture {
+                texture_from_uv: placement,
+                channel: if slot == Slot::Opacity { opacity } else { Channel::Red },
+                ..Texture::of_image(image)
+            });
+        }
+        if let Some(tiling) = edit.tiling {
+            for slot in Slot::ALL {
+                let Some(texture) = slot.of(&mut material) else { continue };
+                texture.texture_from_uv *= Affine2::from_scale(Vec2::splat(tiling));
+            }
+        }
+        material
+    }
+}
+
+fn extent_of(scene: &Scene) -> Arc<Extent> {
+    let (bounds, outline) = rayon::join(|| scene.bounds(), || scene.outline());
+    Arc::new(Extent { bounds, outline })
+}

@@ -1,0 +1,199 @@
+//! Opens, saves and leaves models and projects.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use candela_render::{Command, Job, Lighting, Project, SceneRequest, SceneSummary};
+use candela_scene::Sample;
+
+use super::{App, Errand};
+use crate::action::Departure;
+use crate::files::watcher;
+use crate::path_prompt::Purpose;
+
+/// What the scene that is being read will be, once it has arrived.
+#[derive(Clone)]
+pub(super) enum Opening {
+    Document(Box<Document>),
+    /// The open one again.
+    Reload(SceneRequest),
+}
+
+#[derive(Clone)]
+pub(super) struct Document {
+    pub project: Project,
+    /// Of the project, if it has a file.
+    pub path: Option<PathBuf>,
+    /// It differs from that file.
+    pub is_unsaved: bool,
+    pub is_recovered: bool,
+}
+
+impl Document {
+    pub fn new(project: Project, path: Option<PathBuf>) -> Self {
+        Self { project, path, is_unsaved: false, is_recovered: false }
+    }
+}
+
+impl App {
+    pub fn leave(&mut self, departure: Departure) {
+        let is_exporting = departure == Departure::Quit && self.export.is_some();
+        match self.state.has_unsaved_work() || is_exporting {
+            true => self.state.controls.layout.leaving = Some(departure),
+            false => self.depart(departure),
+        }
+    }
+
+    pub(super) fn depart(&mut self, departure: Departure) {
+        let layout = &mut self.state.controls.layout;
+        (layout.leaving, layout.welcome, self.state.error) = (None, false, None);
+        self.user_has_loaded = true;
+        match departure {
+            Departure::Quit => self.quit = true,
+            Departure::Sample(sample) => self.open(Document::new(Project::sample(sample), None)),
+            Departure::Open(path) if Project::is_project(&path) => match Project::load(&path) {
+                Ok(project) => self.open(Document::new(project, Some(path))),
+                Err(error) => self.state.error = Some(error),
+            },
+            Departure::Open(path) => {
+                let job = self.job_for_model(path);
+                self.open(Document::new(Project { job, ..Project::default() }, None));
+            }
+            Departure::Recover => {
+                let Some(mut project) = self.abandoned.as_ref().map(|it| it.project.clone()) else { return };
+                let path = project.stands_for.take();
+                self.open(Document { project, path, is_unsaved: true, is_recovered: true });
+            }
+        }
+    }
+
+    /// From one bare model to the next, the light and the picture's settings stay.
+    fn job_for_model(&self, path: PathBuf) -> Job {
+        let open = &self.state.controls.job;
+        let is_bare = self.state.project.is_none() && open.scene.path.is_some();
+        let job = if is_bare { open } else { &self.plain_job };
+        let scene = SceneRequest { path: Some(path), pack: job.scene.pack, ..SceneRequest::default() };
+        Job { scene, camera: Default::default(), region: None, ..job.clone() }
+    }
+
+    pub(super) fn open(&mut self, document: Document) {
+        let request = document.project.job.scene.clone();
+        let is_project = document.path.is_some() || document.is_recovered;
+        self.state.model_has_moved =
+            is_project && request.path.as_deref().is_some_and(|model| !model.exists());
+        if let Some(model) = request.path.as_deref().filter(|_| self.state.model_has_moved) {
+            self.state.error = Some(format!("The project's model is not at {} any more.", model.display()));
+            self.unlinked = Some(document);
+            return self.show_a_sample_if_empty();
+        }
+        self.opening = Some(Opening::Document(Box::new(document)));
+        self.session.send(Command::OpenScene(request));
+    }
+
+    pub(super) fn show_a_sample_if_empty(&mut self) {
+        if self.state.scene.is_none() {
+            let project = Project::sample(Sample::default());
+            self.session.send(Command::OpenScene(project.job.scene.clone()));
+            self.opening = Some(Opening::Document(Box::new(Document::new(project, None))));
+        }
+    }
+
+    pub(super) fn relink(&mut self, model: PathBuf) {
+        match self.unlinked.take() {
+            Some(mut document) => {
+                (document.project.job.scene.path, document.is_unsaved) = (Some(model), true);
+                self.open(document);
+            }
+            None => self.reload(SceneRequest { path: Some(model), ..self.state.controls.job.scene.clone() }),
+        }
+    }
+
+    pub(super) fn reload(&mut self, request: SceneRequest) {
+        self.user_has_loaded = true;
+        self.opening = Some(Opening::Reload(request.clone()));
+        self.session.send(Command::OpenScene(request));
+    }
+
+    pub(super) fn scene_opened(&mut self, scene: Arc<SceneSummary>) {
+        // One that was asked for since is still on its way, and will take this one's place.
+        let is_this = |request: &SceneRequest| request.path == scene.path;
+        let opening = self.opening.take_if(|opening| match opening {
+            Opening::Document(document) => is_this(&document.project.job.scene),
+            Opening::Reload(request) => is_this(request),
+        });
+        self.told.edits = Some(scene.edits.clone());
+        match opening {
+            Some(Opening::Document(document)) => {
+                let Document { project, path, is_unsaved, is_recovered } = *document;
+                path.iter().chain(&scene.path).take(1).for_each(|path| self.state.preferences.remember(path));
+                if is_recovered {
+                    self.discard_abandoned();
+                }
+                self.state.open_project(scene, project, path);
+                self.state.saved.take_if(|_| is_unsaved);
+            }
+            Some(Opening::Reload(request)) => self.state.reopen(scene, request),
+            None => self.state.reopen(scene, self.state.controls.job.scene.clone()),
+        }
+        self.state.error.take_if(|_| !self.state.model_has_moved);
+    }
+
+    pub(super) fn discard_abandoned(&mut self) {
+        self.abandoned.take().into_iter().for_each(|abandoned| abandoned.discard());
+        self.state.recoverable = None;
+    }
+
+    /// To its file, or else to one that the user is asked for.
+    pub(super) fn save_project(&mut self, then: Option<Departure>) {
+        self.state.controls.layout.leaving = None;
+        match self.state.project.clone() {
+            Some(path) => self.save_project_as(&path, then),
+            None => self.browse(Purpose::SaveProject { then }),
+        }
+    }
+
+    pub(super) fn save_project_as(&mut self, path: &Path, then: Option<Departure>) {
+        if let Err(error) = self.state.to_project().save(path) {
+            return self.state.error = Some(error);
+        }
+        self.state.mark_saved(Some(path.to_owned()));
+        self.state.preferences.remember(path);
+        self.state.notice = Some(format!("Saved {}", path.display()));
+        then.into_iter().for_each(|departure| self.leave(departure));
+    }
+
+    pub(super) fn watch_files(&mut self) {
+        let (Some(scene), job) = (&self.state.scene, &self.state.controls.job) else { return };
+        let environment = if let Lighting::File(path) = &job.lighting { Some(path) } else { None };
+        let textures = job.scene.edits.materials.values().flat_map(|edit| edit.textures.values());
+        let files = BTreeSet::from_iter(scene.files.iter().chain(textures).chain(environment).cloned());
+        if files != self.watched.0 {
+            let tell = self.messenger();
+            self.watched.1 = watcher::watch(&files, move |saved| tell(Errand::FilesSaved(saved)));
+            self.watched.0 = files;
+        }
+    }
+
+    pub(super) fn files_saved(&mut self, saved: watcher::Saved) {
+        let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let files = match saved {
+            Ok(files) => files,
+            Err(partial) => {
+                let text = format!(
+                    "{} looks half written, so the scene stays as it was. F5 reloads it.",
+                    name(&partial)
+                );
+                return self.state.notice = Some(text);
+            }
+        };
+        let lighting = &self.state.controls.job.lighting;
+        let (environment, of_scene): (Vec<_>, Vec<_>) =
+            files.iter().partition(|&file| matches!(lighting, Lighting::File(path) if path == file));
+        self.told.lighting.take_if(|_| !environment.is_empty());
+        if !of_scene.is_empty() && !matches!(self.opening, Some(Opening::Document(_))) {
+            self.reload(self.state.controls.job.scene.clone());
+        }
+        self.state.notice = files.first().map(|file| format!("{} was saved again", name(file)));
+    }
+}

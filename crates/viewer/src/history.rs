@@ -1,0 +1,112 @@
+//! Undo and redo. A step is a whole copy of the work, which is small: it holds edits, and never the model.
+
+use std::collections::VecDeque;
+
+use candela_render::{Bookmark, Job, SceneRequest};
+
+use crate::controls::Controls;
+
+const MOST_STEPS: usize = 500;
+
+/// What a project holds, but for the camera: moving about is no edit.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Work {
+    job: Job,
+    bookmarks: Vec<Bookmark>,
+}
+
+impl Work {
+    pub fn of(controls: &Controls) -> Self {
+        Self { job: controls.job.clone(), bookmarks: controls.bookmarks.clone() }
+    }
+
+    pub fn is_in(&self, controls: &Controls) -> bool {
+        self.job == controls.job && self.bookmarks == controls.bookmarks
+    }
+
+    /// Where the model and its textures were found stays as it is.
+    fn restore(&self, controls: &mut Controls) {
+        let scene = SceneRequest { edits: self.job.scene.edits.clone(), ..controls.job.scene.clone() };
+        if self.job.environment.up != controls.job.environment.up {
+            controls.camera = None;
+        }
+        (controls.job, controls.bookmarks) = (Job { scene, ..self.job.clone() }, self.bookmarks.clone());
+        controls.selection.lamp.take_if(|lamp| *lamp >= self.job.scene.edits.lamps.len());
+    }
+}
+
+#[derive(Default)]
+pub struct History {
+    past: VecDeque<Work>,
+    present: Work,
+    future: Vec<Work>,
+}
+
+impl History {
+    pub fn starting_at(controls: &Controls) -> Self {
+        Self { present: Work::of(controls), ..Self::default() }
+    }
+
+    /// Call it when the hand is off the controls, so that a whole drag is one step.
+    pub fn settle(&mut self, controls: &Controls) {
+        if !self.present.is_in(controls) {
+            self.past.push_back(std::mem::replace(&mut self.present, Work::of(controls)));
+            self.future.clear();
+            if self.past.len() > MOST_STEPS {
+                self.past.pop_front();
+            }
+        }
+    }
+
+    pub fn can_undo(&self) -> bool {
+        !self.past.is_empty()
+    }
+
+    pub fn can_redo(&self) -> bool {
+        !self.future.is_empty()
+    }
+
+    pub fn undo(&mut self, controls: &mut Controls) {
+        self.settle(controls);
+        if let Some(earlier) = self.past.pop_back() {
+            earlier.restore(controls);
+            self.future.push(std::mem::replace(&mut self.present, Work::of(controls)));
+        }
+    }
+
+    pub fn redo(&mut self, controls: &mut Controls) {
+        self.settle(controls);
+        if let Some(later) = self.future.pop() {
+            later.restore(controls);
+            self.past.push_back(std::mem::replace(&mut self.present, Work::of(controls)));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::state::tests::{camera, rendering};
+
+    #[test]
+    fn a_drag_is_one_step_and_a_new_edit_ends_the_redo() {
+        let mut controls = rendering().controls;
+        let mut history = History::starting_at(&controls);
+        (1..=5).for_each(|stops| controls.job.tone.exposure_stops = stops as f32);
+        history.settle(&controls);
+        (controls.job.bounces, controls.camera) = (3, Some(camera()));
+        let state = |controls: &Controls| (controls.job.tone.exposure_stops, controls.job.bounces);
+        for (is_undo, expected) in [(true, (5.0, 8)), (true, (0.0, 8)), (true, (0.0, 8)), (false, (5.0, 8))] {
+            if is_undo {
+                history.undo(&mut controls)
+            } else {
+                history.redo(&mut controls)
+            }
+            assert_eq!(state(&controls), expected);
+        }
+        assert_eq!(controls.camera, Some(camera()));
+        controls.job.transparent = true;
+        history.redo(&mut controls);
+        assert_eq!(state(&controls), (5.0, 8));
+    }
+}

@@ -1,0 +1,152 @@
+//! Moves the camera and edits the scene as a hand would, and times how long each takes to show.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::time::{Duration, Instant};
+
+use candela_device::BvhStats;
+use candela_render::{Lamp, LampKind};
+use glam::DVec2;
+use serde_json::{Value, json};
+
+use crate::navigation::Move;
+use crate::state::State;
+
+/// Long enough for the worker to settle into its longer launches, which an input then has to wait for.
+const REST: Duration = Duration::from_millis(550);
+const DRAGS: usize = 5;
+const MOVES_IN_A_DRAG: usize = 20;
+const EDITS: usize = 10;
+const PROFILES: usize = 3;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Input {
+    /// Untimed: it loads the kernels that the rest use.
+    WarmUp,
+    Camera,
+    Material,
+    Lamp,
+}
+
+/// One pass of the window's loop.
+#[derive(Clone, Copy)]
+pub struct Drawn {
+    pub started: Instant,
+    pub painted: Instant,
+    pub swapped: Instant,
+}
+
+pub struct LatencySweep {
+    /// Each with the rest before it.
+    inputs: VecDeque<(Input, Duration)>,
+    awaited: Option<(Input, Instant)>,
+    last_shown: Instant,
+    /// Without the buffer swaps, and with them.
+    latencies: BTreeMap<Input, [Vec<Duration>; 2]>,
+    own_times: Vec<Duration>,
+    swap_times: Vec<Duration>,
+    denoiser_times: Vec<Duration>,
+    first_tree: Option<BvhStats>,
+}
+
+impl LatencySweep {
+    pub fn new() -> Self {
+        let pause = |index| if index % MOVES_IN_A_DRAG == 0 { REST } else { Duration::ZERO };
+        let drags = (0..DRAGS * MOVES_IN_A_DRAG).map(|index| (Input::Camera, pause(index)));
+        let edits = [(Input::Material, REST), (Input::Lamp, REST)].repeat(EDITS);
+        Self {
+            inputs: [(Input::WarmUp, REST)].into_iter().chain(drags).chain(edits).collect(),
+            awaited: None,
+            last_shown: Instant::now(),
+            latencies: BTreeMap::new(),
+            own_times: Vec::new(),
+            swap_times: Vec::new(),
+            denoiser_times: Vec::new(),
+            first_tree: None,
+        }
+    }
+
+    pub fn next_input_at(&self) -> Option<Instant> {
+        self.inputs.front().filter(|_| self.awaited.is_none()).map(|(_, rest)| self.last_shown + *rest)
+    }
+
+    /// It starts once the best tree is in use, since building that takes every core.
+    pub fn give_input(&mut self, state: &mut State) {
+        let (Some(scene), Some(_)) = (state.scene.clone(), state.shown) else { return };
+        let Some(tree) = state.status.bvh.as_ref().filter(|tree| tree.builder == "quality") else { return };
+        self.first_tree.get_or_insert_with(|| tree.clone());
+        let is_due = self.next_input_at().is_some_and(|moment| moment <= Instant::now());
+        let Some((input, _)) = self.inputs.pop_front_if(|_| is_due) else { return };
+        let (step, edits) = (self.inputs.len() as f32, &mut state.controls.job.scene.edits);
+        let (low, high) = scene.extent.bounds;
+        match input {
+            Input::WarmUp => {
+                edits.lamps.push(Lamp::new(LampKind::Area, low.lerp(high, 0.6), low.midpoint(high)))
+            }
+            Input::Material => {
+                let edit = edits.materials.entry(scene.catalog.materials[0].name.clone()).or_default();
+                edit.base_color = Some(glam::Vec3::splat(0.2 + step / 100.0));
+            }
+            Input::Lamp => edits.lamps.iter_mut().for_each(|lamp| lamp.position += (high - low) * 0.005),
+            Input::Camera => {
+                let drag = DVec2::X
+                    * if (self.inputs.len() / MOVES_IN_A_DRAG).is_multiple_of(2) { 0.002 } else { -0.002 };
+                state.controls.camera = state.moved_camera(&state.controls, Move::Look(drag));
+            }
+        }
+        self.awaited = Some((input, Instant::now()));
+    }
+
+    pub fn record(&mut self, state: &State, drawn: Drawn) {
+        let own_time = drawn.painted - drawn.started;
+        if !self.latencies.is_empty() {
+            self.own_times.push(own_time);
+            self.swap_times.push(drawn.swapped - drawn.painted);
+        }
+        if let Some((input, given)) = self.awaited.take_if(|_| !state.awaits_frame()) {
+            let arrived =
+                state.status.last_frame_at.map_or(drawn.started, |moment| moment.min(drawn.started));
+            let [own, whole] = self.latencies.entry(input).or_default();
+            own.push(arrived.saturating_duration_since(given) + own_time);
+            whole.push(drawn.swapped - given);
+            self.last_shown = drawn.swapped;
+        }
+        let denoising = state.status.kernel_times.iter().filter(|time| time.kernel.starts_with("denoise"));
+        let time = Duration::from_secs_f64(denoising.map(|time| time.seconds).sum::<f64>().max(0.0));
+        if !time.is_zero() && self.denoiser_times.last() != Some(&time) {
+            self.denoiser_times.push(time);
+        }
+    }
+
+    pub fn wants_kernel_times(&self) -> bool {
+        self.inputs.is_empty() && self.awaited.is_none()
+    }
+
+    /// None until all has been measured.
+    pub fn report(&self, state: &State) -> Option<Value> {
+        let is_done = self.denoiser_times.len() >= PROFILES || !state.controls.development().denoise;
+        let of = |input| {
+            let [own, whole] = &self.latencies[&input];
+            json!({ "without_swaps_ms": spread_ms(own), "with_swaps_ms": spread_ms(whole) })
+        };
+        (is_done && self.wants_kernel_times()).then(|| {
+            json!({
+                "camera": of(Input::Camera),
+                "material": of(Input::Material),
+                "lamp": of(Input::Lamp),
+                "rebuilt_bvh": state.status.bvh != self.first_tree,
+                "window_pass_ms": spread_ms(&self.own_times),
+                "swap_ms": spread_ms(&self.swap_times),
+                "denoiser_ms": spread_ms(&self.denoiser_times),
+            })
+        })
+    }
+}
+
+fn spread_ms(times: &[Duration]) -> Option<Value> {
+    let mut times = times.to_vec();
+    times.sort();
+    let ms = |percent: usize| {
+        Some(times.get((times.len() * percent).div_ceil(100).max(1) - 1)?.as_micros() as f64 / 1e3)
+    };
+    Some(json!({ "median": ms(50)?, "p95": ms(95)?, "max": ms(100)? }))
+}

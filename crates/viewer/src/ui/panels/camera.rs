@@ -1,0 +1,148 @@
+//! The lens, the exposure, standard views and bookmarks.
+
+use candela_device::{ToneCurve, ToneMapping};
+use candela_render::Bookmark;
+use candela_scene::{Camera, Projection};
+use egui::{Button, DragValue, Sides, TextEdit, Ui};
+
+use crate::controls::{Click, Controls};
+use crate::navigation::{Move, Side, focal_length_mm, fov_degrees, pivot_distance, with_orthographic};
+use crate::state::State;
+use crate::ui::Reply;
+use crate::ui::widgets::{buttons, row, section, segments, slider};
+
+/// Depth of field starts with an aperture of this share of the distance to the target.
+const USUAL_APERTURE: f32 = 0.015;
+const SIDES: [(Side, &str); 6] = [
+    (Side::Front, "Front"),
+    (Side::Back, "Back"),
+    (Side::Left, "Left"),
+    (Side::Right, "Right"),
+    (Side::Top, "Top"),
+    (Side::Bottom, "Under"),
+];
+
+pub fn show(ui: &mut Ui, state: &State, reply: &mut Reply) {
+    let Some(before) = state.camera(&reply.controls) else { return };
+    let mut camera = before;
+    section(ui, "Lens", |ui| {
+        lens(ui, &mut camera);
+        depth_of_field(ui, &mut camera, &mut reply.controls.click);
+    });
+    if camera != before {
+        reply.controls.camera = Some(camera);
+    }
+    section(ui, "Picture", |ui| picture(ui, &mut reply.controls.job.tone));
+    section(ui, "Views", |ui| {
+        buttons(ui, &SIDES).into_iter().for_each(|side| reply.move_camera(state, Move::LookFrom(side)));
+        bookmarks(ui, camera, &mut reply.controls);
+    });
+}
+
+fn lens(ui: &mut Ui, camera: &mut Camera) {
+    let was_orthographic = matches!(camera.projection, Projection::Orthographic { .. });
+    let mut orthographic = was_orthographic;
+    row(ui, "Projection", "An orthographic view keeps parallel lines parallel.", |ui| {
+        segments(ui, &mut orthographic, &[(false, "Perspective"), (true, "Orthographic")])
+    });
+    if orthographic != was_orthographic {
+        *camera = with_orthographic(*camera, orthographic);
+    }
+    if let Projection::Perspective { vertical_fov_degrees } = &mut camera.projection {
+        let mut length = focal_length_mm(*vertical_fov_degrees);
+        let tip = "As on a full-frame camera: 24 is wide, 50 is natural, and 85 flatters a product.";
+        let field = |ui: &mut Ui| {
+            ui.add(slider(&mut length, 10.0..=300.0).logarithmic(true).max_decimals(0).suffix(" mm"))
+        };
+        if row(ui, "Focal length", tip, field).changed() {
+            *vertical_fov_degrees = fov_degrees(length);
+        }
+    }
+}
+
+fn depth_of_field(ui: &mut Ui, camera: &mut Camera, click: &mut Click) {
+    let distance = camera.focus_distance.unwrap_or(pivot_distance(camera) as f32);
+    let mut blurred = camera.aperture_radius > 0.0;
+    if ui.checkbox(&mut blurred, "Depth of field").on_hover_text("Blurs what is out of focus.").changed() {
+        camera.aperture_radius = if blurred { USUAL_APERTURE * distance } else { 0.0 };
+    }
+    if !blurred {
+        return;
+    }
+    let (mut percent, mut focus) = (100.0 * camera.aperture_radius / distance, distance);
+    let tip = "The lens's radius, as a share of the distance that is sharp.";
+    if row(ui, "Blur", tip, |ui| ui.add(slider(&mut percent, 0.05..=20.0).logarithmic(true).suffix("%")))
+        .changed()
+    {
+        camera.aperture_radius = percent / 100.0 * distance;
+    }
+    row(ui, "Focus at", "The distance that is sharp, in the model's units.", |ui| {
+        let drag = DragValue::new(&mut focus).speed(distance / 300.0).range(distance * 1e-3..=distance * 1e3);
+        let response = ui.add(drag.clamp_existing_to_range(false));
+        if response.changed() {
+            camera.focus_distance = Some(focus);
+        }
+        let pick = Button::new("Click to focus").selected(*click == Click::Focus);
+        if ui.add(pick).on_hover_text("Then click a point in the picture.").clicked() {
+            *click = if *click == Click::Focus { Click::Select } else { Click::Focus };
+        }
+        response
+    });
+}
+
+fn picture(ui: &mut Ui, tone: &mut ToneMapping) {
+    row(ui, "Exposure", "In stops. Like all in this group, it keeps every sample.", |ui| {
+        ui.add(slider(&mut tone.exposure_stops, -6.0..=6.0).trailing_fill(false))
+    });
+    row(ui, "White", "Light of this temperature looks white. Higher warms the picture.", |ui| {
+        ui.add(
+            slider(&mut tone.white_kelvin, 2000.0..=15_000.0)
+                .logarithmic(true)
+                .max_decimals(0)
+                .suffix(" K")
+                .trailing_fill(false),
+        )
+    });
+    row(ui, "Tint", "From green to magenta.", |ui| {
+        ui.add(slider(&mut tone.tint, -1.0..=1.0).trailing_fill(false))
+    });
+    let tip = "AgX is like film. Neutral keeps a product's colours true. sRGB clips highlights.";
+    row(ui, "Tone curve", tip, |ui| {
+        segments(
+            ui,
+            &mut tone.curve,
+            &[(ToneCurve::Agx, "AgX"), (ToneCurve::Neutral, "Neutral"), (ToneCurve::Srgb, "sRGB")],
+        )
+    });
+}
+
+fn bookmarks(ui: &mut Ui, camera: Camera, controls: &mut Controls) {
+    let Controls { bookmarks, layout, .. } = controls;
+    row(ui, "Bookmark", "Keeps this view under a name. The same name again replaces it.", |ui| {
+        let usual = (1..)
+            .map(|number| format!("View {number}"))
+            .find(|name| bookmarks.iter().all(|it| it.name != *name));
+        let usual = usual.unwrap_or_default();
+        let field =
+            ui.add(TextEdit::singleline(&mut layout.bookmark_name).hint_text(&usual).desired_width(120.0));
+        let is_entered = field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
+        if ui.button("Keep").clicked() || is_entered {
+            let typed = std::mem::take(&mut layout.bookmark_name);
+            let name = if typed.trim().is_empty() { usual } else { typed.trim().to_owned() };
+            bookmarks.retain(|bookmark| bookmark.name != name);
+            bookmarks.push(Bookmark { name, camera });
+        }
+        field
+    });
+    controls.bookmarks.retain(|bookmark| {
+        let (go, delete) = Sides::new().shrink_left().show(
+            ui,
+            |ui| ui.add(Button::selectable(bookmark.camera == camera, &bookmark.name).truncate()),
+            |ui| ui.button("×").on_hover_text("Deletes the bookmark."),
+        );
+        if go.clicked() {
+            controls.camera = Some(bookmark.camera);
+        }
+        !delete.clicked()
+    });
+}

@@ -1,0 +1,124 @@
+//! The picture's size and quality, and the ways out.
+
+use candela_device::{MAX_BOUNCES, MAX_IMAGE_SIDE};
+use candela_render::{Denoiser, Job, MAX_SAMPLES, MAX_TURNTABLE_FRAMES};
+use egui::{Button, ComboBox, DragValue, Ui};
+
+use crate::action::Action;
+use crate::controls::{Click, Controls};
+use crate::path_prompt::Purpose;
+use crate::state::State;
+use crate::ui::Reply;
+use crate::ui::commands::Command;
+use crate::ui::widgets::{optional_slider, primary_button, row, section, slider};
+
+const SIZES: [(Option<[u32; 2]>, &str); 7] = [
+    (None, "As the window"),
+    (Some([1920, 1080]), "Full HD, 16:9"),
+    (Some([3840, 2160]), "4K, 16:9"),
+    (Some([3000, 2000]), "Photo, 3:2"),
+    (Some([2048, 2048]), "Square"),
+    (Some([1600, 2000]), "Portrait, 4:5"),
+    (Some([2480, 3508]), "A4 at 300 dpi"),
+];
+
+pub fn show(ui: &mut Ui, state: &State, reply: &mut Reply) {
+    section(ui, "Frame", |ui| frame(ui, state, &mut reply.controls));
+    section(ui, "Quality", |ui| quality(ui, state, &mut reply.controls.job));
+    section(ui, "File", |ui| file(ui, state, reply));
+}
+
+fn frame(ui: &mut Ui, state: &State, controls: &mut Controls) {
+    let job = &mut controls.job;
+    let name = SIZES.iter().find(|(size, _)| *size == job.size).map_or("Custom", |(_, name)| name);
+    row(ui, "Size", "Of the exported picture. The window takes its shape.", |ui| {
+        let list = ComboBox::from_id_salt("size").selected_text(name).height(400.0).show_ui(ui, |ui| {
+            SIZES.iter().for_each(|&(size, name)| _ = ui.selectable_value(&mut job.size, size, name));
+        });
+        list.response
+    });
+    let before = job.size.or(state.image_size()).unwrap_or([1; 2]);
+    let mut size = before;
+    row(ui, "Pixels", "Width and height.", |ui| {
+        let mut side = |ui: &mut Ui, axis: usize| {
+            ui.add(DragValue::new(&mut size[axis]).range(1..=MAX_IMAGE_SIDE).update_while_editing(false))
+        };
+        let (width, by) = (side(ui, 0), ui.label("by"));
+        side(ui, 1).labelled_by(by.id);
+        width
+    });
+    if size != before {
+        job.size = Some(size);
+    }
+    row(ui, "Region", "Renders and exports only a part of the picture.", |ui| {
+        let draw = ui.add(Button::new("Draw").selected(controls.click == Click::DrawRegion));
+        if draw.clicked() {
+            controls.click =
+                if controls.click == Click::DrawRegion { Click::Select } else { Click::DrawRegion };
+        }
+        if ui.add_enabled(job.region.is_some(), Button::new("Whole picture")).clicked() {
+            job.region = None;
+        }
+        draw
+    });
+    let tip = "PNG and EXR keep the model and its ground shadow, and nothing behind them.";
+    ui.checkbox(&mut job.transparent, "Transparent background").on_hover_text(tip);
+    let tip = "Renders here at the export's size, even where the window is smaller. Slower.";
+    ui.checkbox(&mut controls.every_pixel, "Full size in the window").on_hover_text(tip);
+}
+
+fn quality(ui: &mut Ui, state: &State, job: &mut Job) {
+    row(ui, "Samples", "The render and the export stop here. Raising it goes on from what there is.", |ui| {
+        ui.add(slider(&mut job.limits.samples, 1..=MAX_SAMPLES).logarithmic(true))
+    });
+    row(ui, "Bounces", "How often light may bounce; 0 is direct light only.", |ui| {
+        ui.add(slider(&mut job.bounces, 0..=MAX_BOUNCES).logarithmic(true).smallest_positive(1.0))
+    });
+    let name = |denoiser| match denoiser {
+        Denoiser::Off => "Off",
+        Denoiser::Builtin => "Built-in",
+        Denoiser::Oidn => "Intel OIDN",
+        Denoiser::Auto if state.has_oidn => "Auto: Intel OIDN",
+        Denoiser::Auto => "Auto: built-in",
+    };
+    row(ui, "Denoiser", "For exports. The window always uses the built-in one, unless this is off.", |ui| {
+        let list =
+            ComboBox::from_id_salt("denoiser").selected_text(name(job.image.denoiser)).show_ui(ui, |ui| {
+                for option in [Denoiser::Auto, Denoiser::Builtin, Denoiser::Oidn, Denoiser::Off] {
+                    let item = Button::selectable(job.image.denoiser == option, name(option));
+                    let item = ui.add_enabled(option != Denoiser::Oidn || state.has_oidn, item);
+                    if item
+                        .on_disabled_hover_text("Not installed. The manual's page on pictures says how.")
+                        .clicked()
+                    {
+                        job.image.denoiser = option;
+                    }
+                }
+            });
+        list.response
+    });
+    let noise = ("Noise limit", "Stops sampling a pixel when its relative error is below this.");
+    optional_slider(ui, noise, &mut job.noise_threshold, 0.02, 0.001..=0.5);
+    let clamp = ("Clamp", "Removes fireflies by limiting indirect light. Off is exact, but noisier.");
+    optional_slider(ui, clamp, &mut job.clamp, 10.0, 0.5..=1000.0);
+}
+
+fn file(ui: &mut Ui, state: &State, reply: &mut Reply) {
+    let image = &mut reply.controls.job.image;
+    ui.horizontal(|ui| {
+        ui.checkbox(&mut image.sixteen_bits, "16-bit PNG").on_hover_text("For grading without banding.");
+        ui.checkbox(&mut image.layers, "EXR layers").on_hover_text("Albedo, normal, depth and object ID.");
+    });
+    ui.horizontal(|ui| {
+        Command::Export.button(ui, primary_button("Export picture…"), state, reply);
+        Command::CopyImage.button(ui, Button::new("Copy"), state, reply);
+    });
+    row(ui, "Turntable", "One turn of the model, as numbered frames.", |ui| {
+        let frames = &mut reply.controls.turntable_frames;
+        let count = ui.add(DragValue::new(frames).range(1..=MAX_TURNTABLE_FRAMES).suffix(" frames"));
+        if ui.button("Export…").clicked() {
+            reply.actions.push(Action::Browse(Purpose::Export { frames: Some(*frames) }));
+        }
+        count
+    });
+}

@@ -1,0 +1,158 @@
+//! The model, its objects, and where the selected one stands.
+
+use candela_render::{Object, ObjectEdit, SceneSummary};
+use candela_scene::UpAxis;
+use egui::{
+    Button, Checkbox, CollapsingHeader, Id, Label, RichText, Role, ScrollArea, TextEdit, Ui, WidgetInfo,
+};
+
+use crate::action::Action;
+use crate::path_prompt::Purpose;
+use crate::state::State;
+use crate::ui::commands::Command;
+use crate::ui::widgets::{counted, note, row, section, segments, vector_row};
+use crate::ui::{Reply, theme};
+
+const MOST_LINES_LISTED: usize = 200;
+const OUTLINER_HEIGHT: f32 = 230.0;
+
+pub fn show(ui: &mut Ui, state: &State, scene: &SceneSummary, reply: &mut Reply) {
+    section(ui, "Model", |ui| model(ui, state, scene, reply));
+    section(ui, "Objects", |ui| outliner(ui, state, scene, reply));
+    let selected =
+        reply.controls.selection.object.and_then(|object| scene.catalog.objects.get(object as usize));
+    section(ui, "Placement", |ui| match selected {
+        Some(object) => placement(ui, scene, object, reply),
+        None => drop(note(ui, "Click an object, here or in the picture.")),
+    });
+}
+
+fn model(ui: &mut Ui, state: &State, scene: &SceneSummary, reply: &mut Reply) {
+    egui::Sides::new().shrink_left().truncate().show(
+        ui,
+        |ui| ui.label(state.scene_name().unwrap_or_default()),
+        |ui| Command::Open.button(ui, Button::new("Open…"), state, reply),
+    );
+    note(ui, counted(scene.triangles as usize, "triangle"));
+    if !scene.missing_textures.is_empty() {
+        problems(ui, &scene.missing_textures, "missing texture", true);
+        if ui.button("Find their folder…").clicked() {
+            reply.actions.push(Action::Browse(Purpose::TextureFolder));
+        }
+    }
+    problems(ui, &scene.lost_edits, "unused edit", true);
+    problems(ui, &scene.warnings, "warning", false);
+
+    let controls = &mut reply.controls;
+    let (before, up) = (controls.job.environment.up, &mut controls.job.environment.up);
+    row(ui, "Up axis", "If the model lies on its side, switch this.", |ui| {
+        segments(ui, up, &[(UpAxis::Y, "Y up"), (UpAxis::Z, "Z up")])
+    });
+    if *up != before {
+        controls.job.camera = Default::default();
+        controls.camera = None;
+    }
+}
+
+fn problems(ui: &mut Ui, lines: &[String], noun: &str, open: bool) {
+    if lines.is_empty() {
+        return;
+    }
+    let title = RichText::new(counted(lines.len(), noun)).color(theme::WARNING);
+    CollapsingHeader::new(title).id_salt(noun).default_open(open).show_unindented(ui, |ui| {
+        ScrollArea::vertical().id_salt(noun).max_height(110.0).auto_shrink([false, true]).show(ui, |ui| {
+            for line in lines.iter().take(MOST_LINES_LISTED) {
+                ui.add(Label::new(RichText::new(line).small()).wrap().selectable(true));
+            }
+            if lines.len() > MOST_LINES_LISTED {
+                note(ui, "`candela inspect` lists the rest.");
+            }
+        });
+    });
+}
+
+fn outliner(ui: &mut Ui, state: &State, scene: &SceneSummary, reply: &mut Reply) {
+    let controls = &mut reply.controls;
+    row(ui, "Search", "Lists only the objects with this in their names.", |ui| {
+        ui.add(TextEdit::singleline(&mut controls.layout.search).desired_width(f32::INFINITY))
+    });
+    let search = controls.layout.search.trim().to_lowercase();
+    let is_found =
+        |(_, object): &(u32, &Object)| search.is_empty() || object.name.to_lowercase().contains(&search);
+    let found = Vec::from_iter((0..).zip(&scene.catalog.objects).filter(is_found));
+
+    let (row_height, id) = (ui.spacing().interact_size.y, Id::unique("listed selection"));
+    let mut list = ScrollArea::vertical().max_height(OUTLINER_HEIGHT).auto_shrink([false, true]);
+    // What was clicked in the picture is brought into view.
+    let is_new = ui.data(|data| data.get_temp(id)) != Some(controls.selection.object);
+    if let Some(place) =
+        found.iter().position(|(index, _)| is_new && controls.selection.object == Some(*index))
+    {
+        list = list.vertical_scroll_offset((place as f32 * row_height - OUTLINER_HEIGHT / 2.0).max(0.0));
+    }
+    ui.scope(|ui| {
+        ui.spacing_mut().item_spacing.y = 0.0;
+        list.show_rows(ui, row_height, found.len(), |ui, visible| {
+            for &(index, object) in &found[visible] {
+                ui.horizontal(|ui| {
+                    let edits = &mut controls.job.scene.edits;
+                    let (edit, is_set_aside) = (
+                        edits.object(&object.name),
+                        edits.isolated.as_ref().is_some_and(|it| *it != object.name),
+                    );
+                    let mut shows = !edit.hidden;
+                    let checkbox = ui.add_enabled(!is_set_aside, Checkbox::without_text(&mut shows));
+                    checkbox.widget_info(|| {
+                        WidgetInfo::selected(
+                            Role::CheckBox,
+                            !is_set_aside,
+                            shows,
+                            format!("Show {}", object.name),
+                        )
+                    });
+                    if checkbox.on_hover_text("Shows or hides it.").changed() {
+                        edits.set_object(&object.name, ObjectEdit { hidden: !shows, ..edit });
+                    }
+                    let name =
+                        Button::selectable(controls.selection.object == Some(index), &object.name).truncate();
+                    if ui.add(name).clicked() {
+                        controls.select_object(Some(index));
+                        controls.selection.material = object.materials.first().copied().unwrap_or_default();
+                    }
+                });
+            }
+        });
+    });
+    ui.data_mut(|data| data.insert_temp(id, controls.selection.object));
+    if found.is_empty() {
+        note(ui, "No object has that in its name.");
+    }
+    ui.horizontal(|ui| {
+        let is_isolating = reply.controls.job.scene.edits.isolated.is_some();
+        Command::Isolate.button(ui, Button::new("Isolate").selected(is_isolating), state, reply);
+        Command::ShowAll.button(ui, Button::new("Show all"), state, reply);
+        Command::FrameSelection.button(ui, Button::new("Frame it"), state, reply);
+    });
+}
+
+fn placement(ui: &mut Ui, scene: &SceneSummary, object: &Object, reply: &mut Reply) {
+    let (edits, (low, high)) = (&mut reply.controls.job.scene.edits, scene.first_extent.bounds);
+    let before = edits.object(&object.name);
+    let mut edit = before;
+    let offset = ("Moved by", "Along x, y and z, in the model's units.");
+    vector_row(ui, offset, &mut edit.offset, low.distance(high) / 500.0, -1e30..=1e30);
+    vector_row(
+        ui,
+        ("Turned by", "In degrees about x, y and z."),
+        &mut edit.turn_degrees,
+        0.5,
+        -360.0..=360.0,
+    );
+    vector_row(ui, ("Scaled by", "Along its own x, y and z."), &mut edit.scale, 0.005, ObjectEdit::SCALES);
+    if ui.button("Put it back").on_hover_text("To where the model has it.").clicked() {
+        edit = ObjectEdit { hidden: edit.hidden, ..ObjectEdit::default() };
+    }
+    if edit != before {
+        edits.set_object(&object.name, edit);
+    }
+}

@@ -1,0 +1,245 @@
+//! The artist's panels, and the hand in the picture.
+
+use candela_device::{Picked, ToneCurve};
+use candela_render::{Denoiser, ExportProgress, LampKind, Lighting, Region, Slot};
+use candela_scene::{Projection, Sample, Studio, UpAxis};
+use egui::accesskit::Role;
+use egui::{Key, Modifiers, PointerButton, Pos2, Rect, pos2, vec2};
+use egui_kittest::kittest::Queryable;
+use glam::{DVec3, Vec3};
+
+use super::{Window, click, press, window};
+use crate::action::{Action, Departure};
+use crate::controls::{Click, Controls, Tab, Tool};
+use crate::navigation::{Move, Side, depth_of};
+use crate::path_prompt::Purpose;
+use crate::state::tests::camera;
+
+fn on_tab(tab: Tab) -> Window {
+    window(|state| state.controls.layout.tab = tab)
+}
+
+fn controls(window: &Window) -> &Controls {
+    &window.state().0.controls
+}
+
+fn click_the(window: &mut Window, role: Role, label: &str) {
+    window.get_by_role_and_label(role, label).click();
+    window.run_steps(3);
+}
+
+fn choose(window: &mut Window, list: &str, option: &str) {
+    click_the(window, Role::ComboBox, list);
+    click(window, option);
+}
+
+/// Clicks the middle of its rail.
+fn slide(window: &mut Window, label: &str) {
+    click_the(window, Role::Slider, label);
+}
+
+fn picture(window: &Window) -> Rect {
+    let [left, top, width, height] = crate::ui::picture_rect_px(&window.ctx).unwrap().map(|it| it as f32);
+    Rect::from_min_size(pos2(left, top), vec2(width, height))
+}
+
+fn drag(window: &mut Window, from: Pos2, to: Pos2) {
+    for (pos, pressed) in [(from, true), (to, false)] {
+        window.hover_at(pos);
+        window.run_steps(2);
+        window.event(egui::Event::PointerButton {
+            pos,
+            button: PointerButton::Primary,
+            pressed,
+            modifiers: Modifiers::NONE,
+        });
+        window.step();
+    }
+    window.step();
+}
+
+#[test]
+fn every_tab_fits_1280_by_720_and_has_a_key() {
+    let mut window = window(|_| ());
+    let keys = [Key::Num1, Key::Num2, Key::Num3, Key::Num4, Key::Num5];
+    for (key, last) in keys.into_iter().zip(["Show all", "Textures", "Sun", "Keep", "Export…"]) {
+        press(&mut window, Modifiers::COMMAND, key);
+        let rect = window.get_by_label(last).rect();
+        assert!(rect.bottom() < 720.0 - crate::ui::STATUS_HEIGHT && rect.right() < 1280.0, "{last}: {rect}");
+    }
+}
+
+#[test]
+fn the_scene_panel_searches_hides_isolates_and_switches_the_axis() {
+    let mut window = window(|state| state.controls.camera = Some(camera()));
+    window.get_by_label("1,234,567 triangles");
+    ["Show tower", "sails", "Isolate", "Z up"].into_iter().for_each(|label| click(&mut window, label));
+    let Controls { job, selection, camera, .. } = controls(&window);
+    assert!(job.scene.edits.object("tower").hidden && job.scene.edits.isolated.as_deref() == Some("sails"));
+    assert_eq!(
+        (selection.object, selection.material, job.environment.up, *camera),
+        (Some(1), 1, UpAxis::Z, None)
+    );
+    click(&mut window, "Show all");
+    assert_eq!(controls(&window).job.scene.edits, Default::default());
+
+    click_the(&mut window, Role::TextInput, "Search");
+    window.get_by_role(Role::TextInput).type_text("DO");
+    window.run_steps(3);
+    assert!(window.query_by_label("door").is_some() && window.query_by_label("tower").is_none());
+}
+
+#[test]
+fn the_material_panel_takes_a_preset_a_value_and_a_texture_and_resets() {
+    let mut window = on_tab(Tab::Material);
+    choose(&mut window, "Editing", "wood");
+    choose(&mut window, "Preset", "Gold");
+    slide(&mut window, "Clear coat");
+    click_the(&mut window, Role::Button, "Normal map");
+    let edit = &controls(&window).job.scene.edits.materials["wood"];
+    assert!(edit.from_scratch && edit.metallic == Some(1.0) && edit.coat > Some(0.3), "{edit:?}");
+    assert_eq!(
+        window.state().1,
+        [Action::Browse(Purpose::Texture { material: "wood".into(), slot: Slot::Normal })]
+    );
+    choose(&mut window, "Preset", "As in the model");
+    slide(&mut window, "Glow");
+    let edit = &controls(&window).job.scene.edits.materials["wood"];
+    assert!(
+        edit.metallic.is_none() && edit.emission.is_some_and(|glow| glow.cmpgt(Vec3::ZERO).all()),
+        "{edit:?}"
+    );
+}
+
+#[test]
+fn the_light_panel_sets_the_environment_and_adds_aims_and_deletes_a_lamp() {
+    let mut window = on_tab(Tab::Light);
+    choose(&mut window, "Lit by", "Dark studio");
+    assert_eq!(controls(&window).job.lighting, Lighting::Studio(Studio::Dramatic));
+    choose(&mut window, "Lit by", "Sun and sky");
+    slide(&mut window, "Sun height");
+    ["Ground shadow", "Spot", "Aim by a click"].into_iter().for_each(|label| click(&mut window, label));
+    let job = &controls(&window).job;
+    assert!(
+        matches!(job.lighting, Lighting::Sky(sky) if sky.elevation_degrees > 42.0)
+            && job.ground == Some(false)
+    );
+
+    let picked = Picked { object: 0, material: 0, position: DVec3::X };
+    window.state_mut().0.use_pick(Some(Click::AimLamp), Some(picked));
+    slide(&mut window, "Height");
+    let lamp = &controls(&window).job.scene.edits.lamps[0];
+    assert!(
+        (lamp.kind, lamp.target) == (LampKind::Spot, DVec3::X) && lamp.position.y.abs() < 0.2,
+        "{lamp:?}"
+    );
+    click(&mut window, "Delete");
+    assert!(controls(&window).job.scene.edits.lamps.is_empty());
+}
+
+#[test]
+fn the_camera_panel_sets_the_lens_focuses_and_keeps_bookmarks() {
+    let mut window = on_tab(Tab::Camera);
+    ["Depth of field", "Click to focus", "sRGB"].into_iter().for_each(|label| click(&mut window, label));
+    let middle = picture(&window).center();
+    drag(&mut window, middle, middle);
+    assert_eq!(window.state().1.last(), Some(&Action::Pick { place: [0.5; 2], click: Some(Click::Focus) }));
+    window
+        .state_mut()
+        .0
+        .use_pick(Some(Click::Focus), Some(Picked { object: 0, material: 0, position: DVec3::ONE }));
+    click(&mut window, "Keep");
+    let kept = controls(&window).camera.unwrap();
+    assert!(kept.aperture_radius > 0.0 && kept.focus_distance == Some(depth_of(&kept, DVec3::ONE) as f32));
+
+    ["Top", "Orthographic"].into_iter().for_each(|label| click(&mut window, label));
+    let top = controls(&window).camera.unwrap();
+    assert!(
+        matches!(top.projection, Projection::Orthographic { .. })
+            && (top.eye - top.target).normalize().y > 0.999
+    );
+    click(&mut window, "View 1");
+    assert_eq!((controls(&window).camera, controls(&window).job.tone.curve), (Some(kept), ToneCurve::Srgb));
+}
+
+#[test]
+fn the_output_panel_frames_the_picture_draws_a_region_and_exports() {
+    let mut window = on_tab(Tab::Output);
+    choose(&mut window, "Size", "Square");
+    choose(&mut window, "Denoiser", "Off");
+    click_the(&mut window, Role::Button, "Region");
+    let frame = picture(&window);
+    assert_eq!(frame.size(), vec2(660.0, 660.0));
+    drag(&mut window, frame.center(), frame.right_top() + vec2(40.0, 165.0));
+    for label in ["Transparent background", "16-bit PNG", "EXR layers", "Export picture…", "Copy", "Export…"]
+    {
+        click(&mut window, label);
+    }
+    let job = &controls(&window).job;
+    assert_eq!((job.size, job.region), (Some([2048; 2]), Some(Region([0.5, 0.25, 1.0, 0.5]))));
+    assert!(
+        job.transparent && job.image.sixteen_bits && job.image.layers && job.image.denoiser == Denoiser::Off
+    );
+    let export = |frames| Action::Browse(Purpose::Export { frames });
+    assert_eq!(window.state().1, [export(None), Action::CopyImage, export(Some(120))]);
+}
+
+#[test]
+fn the_gizmo_moves_turns_and_scales_and_leaves_the_camera_alone() {
+    let drag_with = |tool, from, to| {
+        let mut window = window(|state| {
+            state.controls.camera = state
+                .moved_camera(&state.controls, Move::LookFrom(Side::Front))
+                .map(|camera| candela_scene::Camera { eye: DVec3::Z * 9.0, target: DVec3::ZERO, ..camera });
+            (state.controls.tool, state.controls.selection.object) = (Some(tool), Some(0));
+        });
+        let (middle, camera) = (picture(&window).center(), controls(&window).camera);
+        drag(&mut window, middle + from, middle + to);
+        assert_eq!((controls(&window).camera, &window.state().1[..]), (camera, &[][..]));
+        controls(&window).job.scene.edits.object("tower")
+    };
+    // 66 of the picture's 660 points, at a depth of 9 behind a lens of 30 degrees.
+    let moved = drag_with(Tool::Move, vec2(60.0, 2.0), vec2(126.0, 40.0)).offset;
+    assert!(moved.abs_diff_eq(DVec3::X * 1.8 * 15_f64.to_radians().tan(), 1e-4), "{moved}");
+    let turned = drag_with(Tool::Turn, vec2(57.0, -57.0), vec2(-90.0, -90.0)).turn_degrees;
+    assert!(turned.abs_diff_eq(DVec3::Z * 90.0, 1e-3), "{turned}");
+    let scaled = drag_with(Tool::Scale, vec2(0.0, -70.0), vec2(0.0, -150.0)).scale;
+    assert!(scaled.abs_diff_eq(DVec3::new(1.0, 2.0, 1.0), 1e-4), "{scaled}");
+}
+
+#[test]
+fn in_fly_mode_the_keys_move_the_camera_and_pick_no_tool() {
+    let mut window = window(|_| ());
+    press(&mut window, Modifiers::NONE, Key::V);
+    window.key_down(Key::S);
+    window.run_steps(4);
+    let flown = controls(&window).camera.unwrap();
+    assert!(depth_of(&flown, camera().eye) > 0.05 && controls(&window).tool.is_none());
+}
+
+#[test]
+fn the_welcome_view_opens_samples_and_recent_files() {
+    let mut window = window(|state| {
+        state.controls.layout.welcome = true;
+        state.preferences.recent = vec!["/models/barn.candela".into()];
+    });
+    ["Arcade", "barn.candela", "Close"].into_iter().for_each(|label| click(&mut window, label));
+    let expected = [Departure::Sample(Sample::Arcade), Departure::Open("/models/barn.candela".into())];
+    assert!(window.state().1 == expected.map(Action::Leave) && !controls(&window).layout.welcome);
+}
+
+#[test]
+fn unsaved_work_a_recovery_and_an_export_each_offer_their_choices() {
+    let mut window = window(|state| {
+        (state.controls.job.transparent, state.controls.layout.leaving) = (true, Some(Departure::Quit));
+        state.recoverable = Some("barn.obj".into());
+    });
+    ["Don't save", "Recover"].into_iter().for_each(|label| click(&mut window, label));
+    window.state_mut().0.export = Some(ExportProgress { stage: "Frame 3 of 9".into(), ..Default::default() });
+    window.run_steps(3);
+    window.get_by_label("Exporting: Frame 3 of 9");
+    click(&mut window, "Cancel");
+    let expected =
+        [Action::DiscardAndLeave(Departure::Quit), Action::Leave(Departure::Recover), Action::CancelExport];
+    assert_eq!(window.state().1, expected);
+}

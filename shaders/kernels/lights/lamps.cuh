@@ -1,0 +1,42 @@
+// Area lamps are in no tree, so that they can move freely. They cast no shadow, and the camera does not see them.
+#pragma once
+#include "lights/lights.cuh"
+#include "programs/ray_gen.cuh"
+#include "traversal/traversal.cuh"
+
+// The MIS weight of an emitting triangle that a path came upon.
+DEVICE float weight_of_found_emitter(const Lights& lights, const Path& path, const Emitter& emitter, u32 light) {
+    if (!(path.pdf > 0.0f)) return 1.0f;
+    const Receiver receiver = {path.origin, path.normal ? unpack_direction(path.normal) : Vec3{}};
+    return weight_of_found_light(path.pdf, lights.tree_chance * chance_of_emitter(lights, receiver, light) *
+                                               TriangleView(emitter, path.origin).pdf(path.direction));
+}
+
+DEVICE bool may_meet_lamps(const Lights& lights, u32 bounce) { return lights.lamps.len > 0 && bounce > 0; }
+
+DEVICE bool meets_front(const PreparedRay& ray, const Emitter& lamp, float reach) {
+    const TriangleTest test(ray, {lamp.a, 0, lamp.b, 0, lamp.c, 0});
+    return test.is_inside() && test.distance() > 0.0f && test.distance() < reach &&
+           dot(cross(lamp.b - lamp.a, lamp.c - lamp.a), ray.origin - lamp.a) > 0.0f;
+}
+
+DEVICE bool heads_for_a_lamp(const Lights& lights, const Path& path) {
+    const PreparedRay ray = prepare_ray(path.origin, path.direction);
+    for (u32 i = 0; i < lights.lamps.len; i++) {
+        if (meets_front(ray, lights.emitters.load(lights.lamps[i]), NO_LIMIT)) return true;
+    }
+    return false;
+}
+
+DEVICE Vec3 found_in_lamps(const Job& job, const Path& path, Hit hit) {
+    const Lights& lights = job.lights;
+    const float reach = distance_to(job.geometry, path.ray(), hit);
+    const PreparedRay ray = prepare_ray(path.origin, path.direction);
+    Vec3 radiance = {};
+    for (u32 i = 0; i < lights.lamps.len; i++) {
+        const Emitter lamp = lights.emitters.load(lights.lamps[i]);
+        if (meets_front(ray, lamp, reach))
+            radiance += lamp.radiance * weight_of_found_emitter(lights, path, lamp, lights.lamps[i]);
+    }
+    return radiance;
+}
