@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Measures the figures in docs/performance.md, other than the race with Mitsuba.
 
-SCENES holds the folders `sponza`, `white-room` and `dragon`, each with an OBJ and a `scene.json` that gives its
-camera, and `environments/noon_grass_1k.hdr`.
+SCENES holds the folders `sponza`, `white-room`, `staircase` and `dragon`, each with an OBJ and a `scene.json` that
+gives its camera, and `environments/noon_grass_1k.hdr`. The denoiser's part needs numpy and mitsuba.
 """
 
 import argparse
@@ -20,6 +20,8 @@ from subprocess import PIPE, Popen
 from typing import Any
 
 Report = dict[str, Any]
+# The path tracer alone, with no pass for guides.
+PLAIN = "--denoise=off"
 
 
 @dataclass
@@ -39,8 +41,8 @@ class Bench:
 
     def render(self, *arguments: str, variables: dict[str, str] | None = None) -> Report:
         """The JSON report, with `wall_seconds` and the peak of `host_bytes` in the program and its worker."""
-        command = [self.candela, "render", *arguments, f"--device={self.device}", "--json"]
-        command += ["-o", str(self.scratch / "image.jpg")]
+        command = [self.candela, "render", "-o", str(self.scratch / "image.jpg"), *arguments]
+        command += [f"--device={self.device}", "--json"]
         start, peak = time.perf_counter(), 0
         log, environment = self.scratch / "log", os.environ | (variables or {})
         with log.open("w") as errors, Popen(command, stdout=PIPE, stderr=errors, env=environment) as process:
@@ -70,14 +72,14 @@ def speed(report: Report) -> float:
 
 def materials(bench: Bench) -> None:
     for name in ("sponza", "white-room"):
-        real, clay = (speed(bench.render(*bench.scene(name), "--spp=128", *more)) for more in ([], ["--clay"]))
+        real, clay = (speed(bench.render(*bench.scene(name), "--spp=128", PLAIN, *more)) for more in ([], ["--clay"]))
         print(f"{name}: {real:.1f} Mpaths/s with materials, {clay:.1f} in clay: {real / clay:.0%}")
 
 
 def builders(bench: Bench) -> None:
     for name in ("dragon", "sponza", "white-room"):
         for builder in ("quality", "fast"):
-            report = bench.render(*bench.scene(name), "--spp=256", "--clay", f"--bvh={builder}")
+            report = bench.render(*bench.scene(name), "--spp=256", PLAIN, "--clay", f"--bvh={builder}")
             triangles, tree = report["triangles"], report["bvh"]
             print(
                 f"{name}, {builder}: {tree['seconds'] * 1e9 / triangles:.1f} ms per million triangles, "
@@ -156,14 +158,36 @@ def recovery(bench: Bench) -> None:
         [fault] = bench.render(*sponza, "--spp=96", f"--inject={kind}@64")["faults"]
         print(f"{kind}: the next frame came {fault['recovery_seconds']:.2f} s after it was found")
     choices = [{}, {"CANDELA_NO_SNAPSHOTS": "1"}]
-    runs = [[speed(bench.render(*sponza, "--spp=512", variables=choice)) for choice in choices] for _ in range(2)]
+    runs = [
+        [speed(bench.render(*sponza, "--spp=512", PLAIN, variables=choice)) for choice in choices] for _ in range(2)
+    ]
     ready, unready = map(statistics.mean, zip(*runs, strict=True))
     print(f"{ready:.1f} Mpaths/s with snapshots and {unready:.1f} without: they cost {1 - ready / unready:.1%}")
 
 
+def denoiser(bench: Bench) -> None:
+    import mitsuba
+    import numpy as np
+
+    mi: Any = mitsuba
+    mi.set_variant("scalar_rgb")
+    path = bench.scratch / "image.exr"
+
+    def image(name: str, *flags: str) -> Any:
+        bench.render(*bench.scene(name), "--size=640x360", "-o", str(path), *flags)
+        return np.array(mi.Bitmap(str(path)), np.float64)
+
+    for name in ("staircase", "white-room", "sponza"):
+        truth = image(name, "--spp=8192", "--seed=99", PLAIN)
+        for samples in (16, 4096):
+            images = [image(name, f"--spp={samples}", f"--denoise={choice}") for choice in ("off", "builtin")]
+            noisy, clean = (np.mean((pixels - truth) ** 2 / (truth**2 + 0.01)) for pixels in images)
+            print(f"{name}, {samples} samples: relative MSE {noisy:.5f}, denoised {clean:.5f}: {noisy / clean:.1f}x")
+
+
 def main() -> None:
     parts: dict[str, Callable[[Bench], None]] = {
-        part.__name__: part for part in (materials, builders, loading, memory, recovery)
+        part.__name__: part for part in (materials, builders, loading, memory, recovery, denoiser)
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("candela", help="the binary")
