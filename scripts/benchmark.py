@@ -168,12 +168,13 @@ def recovery(bench: Bench) -> None:
 def denoiser(bench: Bench) -> None:
     import mitsuba
     import numpy as np
+    from numpy.typing import NDArray
 
     mi: Any = mitsuba
     mi.set_variant("scalar_rgb")
     path = bench.scratch / "image.exr"
 
-    def image(name: str, *flags: str) -> Any:
+    def image(name: str, *flags: str) -> NDArray[np.float64]:
         bench.render(*bench.scene(name), "--size=640x360", "-o", str(path), *flags)
         return np.array(mi.Bitmap(str(path)), np.float64)
 

@@ -41,19 +41,20 @@ NARROW = [1.6605, -0.1246, -0.0182, -0.5876, 1.1329, -0.1006, -0.0728, -0.0083, 
 SIGMOID = [15.5, -40.14, 31.96, -6.868, 0.4298, 0.1191, -0.00232]
 
 
-def applied(processor: Any, colors: Colors) -> Colors:
+def applied(colors: Colors, *conversion: object) -> Colors:
+    """Takes a transform, or the names of two colour spaces."""
     result = np.ascontiguousarray(colors, np.float32).copy()
+    processor = ocio.Config.CreateFromBuiltinConfig("cg-config-latest").getProcessor(*conversion)
     processor.getOptimizedCPUProcessor(ocio.OPTIMIZATION_NONE).applyRGB(result)
     return result
 
 
 def srgb(colors: Colors) -> Colors:
-    config = ocio.Config.CreateFromBuiltinConfig("cg-config-latest")
-    return applied(config.getProcessor("lin_rec709_srgb", "srgb_tx"), np.clip(colors, 0, 1))
+    return applied(np.clip(colors, 0, 1), "lin_rec709_srgb", "srgb_tx")
 
 
 def agx(colors: Colors) -> Colors:
-    def matrix(columns: list[float]) -> Any:
+    def matrix(columns: list[float]) -> object:
         whole = np.eye(4)
         whole[:3, :3] = np.reshape(columns, (3, 3)).T
         return ocio.MatrixTransform(whole.flatten().tolist())
@@ -62,7 +63,7 @@ def agx(colors: Colors) -> Colors:
     contrast.setData(np.repeat(np.polyval(SIGMOID, np.linspace(0, 1, 4096)), 3).astype(np.float32))
     stops = ocio.AllocationTransform(ocio.ALLOCATION_LG2, [-12.47393, 4.026069])
     steps = [matrix(WIDE), matrix(INSET), stops, contrast, matrix(OUTSET), ocio.ExponentTransform([2.2, 2.2, 2.2, 1])]
-    return srgb(applied(ocio.Config.CreateRaw().getProcessor(ocio.GroupTransform([*steps, matrix(NARROW)])), colors))
+    return srgb(applied(colors, ocio.GroupTransform([*steps, matrix(NARROW)])))
 
 
 def neutral(colors: Colors) -> Colors:

@@ -92,6 +92,15 @@ fn a_turntable_turns_the_model_under_a_still_light(studio: &Studio) {
         [1, 2, 3].map(|frame| Radiance::read(&studio.path(&format!("t-000{frame}.exr"))));
     assert!(first.has_the_bits_of(&studio.render_image("--spp=64")) && studio.path("t-0008.exr").is_file());
     assert!(first.distance_to(&third) * 10.0 < first.distance_to(&second));
+
+    let lamp =
+        "kind = 'point'\nposition = [3, 2, 1]\ntarget = [0, 0, 0]\ncolor = [1, 1, 1]\nbrightness = 3\n";
+    let rest = "spread_degrees = 25\n[model]\npath = 'scene.obj'\n[light]\nenvironment = 'none'\n";
+    studio.write("lit.candela", format!("version = 1\n[[lamps]]\n{lamp}{rest}"));
+    studio.run("render lit.candela -o l.exr --size=40x30 --spp=64 --turntable=8 --device=cpu").exits(0);
+    let [first, second, third] =
+        [1, 2, 3].map(|frame| Radiance::read(&studio.path(&format!("l-000{frame}.exr"))));
+    assert!(first.distance_to(&third) * 10.0 < first.distance_to(&second), "the lamp turns with the model");
 }
 
 const PROJECT: &str = "version = 1\n[model]\npath = '../scene.obj'\n[output]\nwindow_size = [40, 30]\nsamples = 5\n\

@@ -16,6 +16,7 @@ pub const CPU_TESTS: &[Test] = tests![
     window_asks_before_closing_and_remembers_its_layout,
     window_offers_unsaved_work_after_a_crash,
     window_relinks_a_moved_model,
+    window_names_a_missing_environment_and_finds_it_on_reload,
     window_stays_live_during_an_export_that_is_then_cancelled,
     window_renders_and_saves_only_its_region,
 ];
@@ -177,6 +178,22 @@ fn window_relinks_a_moved_model(studio: &Studio) {
     assert!(fs::read_to_string(studio.path("a.candela")).unwrap().contains("path = \"scene.obj\""));
 }
 
+fn window_names_a_missing_environment_and_finds_it_on_reload(studio: &Studio) {
+    studio.write(
+        "a.candela",
+        "version = 1\n[model]\npath = 'scene.obj'\n[light]\nenvironment.file = 'sky.png'\n",
+    );
+    let mut window = Window::open(studio.command(&format!("a.candela --device=cpu {SMALL}")));
+    window.wait_until_finished(8);
+    window.wait_for("the error", |status| says(status, "error", "sky.png"));
+    image::RgbImage::from_pixel(8, 4, image::Rgb([0, 0, 255])).save(studio.path("sky.png")).unwrap();
+    window.restart_by(|window| window.press("F5"));
+    window.wait_until_finished(8);
+    wait_until("the blue sky", || share_of_colour(&window.picture("found-sky"), BLUE) > 0.2);
+    assert!(window.status["error"].is_null());
+    window.quit();
+}
+
 fn window_stays_live_during_an_export_that_is_then_cancelled(studio: &Studio) {
     let mut window = studio.open_endless();
     window.wait_for_samples(1);
@@ -191,7 +208,7 @@ fn window_stays_live_during_an_export_that_is_then_cancelled(studio: &Studio) {
 }
 
 fn window_renders_and_saves_only_its_region(studio: &Studio) {
-    let flags = format!("{SMALL} --denoise=off --region=0.25,0.25,0.75,0.75");
+    let flags = format!("{SMALL} --denoise=builtin --region=0.25,0.25,0.75,0.75");
     let mut window = studio.open(&flags);
     window.wait_until_finished(8);
     assert_eq!(window.status["frame"]["size"], json!([160, 120]));

@@ -88,7 +88,7 @@ impl Nvrtc {
             let status = compile(program, options.len() as c_int, options.as_ptr());
             let (log, code) = (self.text(program, "nvrtcGetProgramLog"), self.text(program, "nvrtcGetPTX"));
             destroy(&mut program);
-            if status == 0 { Ok(Ptx { code: without_working_folder(&code?)?, log: log? }) } else { Err(log?) }
+            if status == 0 { Ok(Ptx { code: repeatable(&code?)?, log: log? }) } else { Err(log?) }
         }
     }
 
@@ -120,10 +120,15 @@ impl Nvrtc {
     }
 }
 
-/// NVRTC prefixes the names in its line information with the working folder, which differs between machines.
-fn without_working_folder(ptx: &str) -> Result<String, String> {
+/// NVRTC prefixes the names in its line information with the working folder, which differs between machines. Its
+/// comments number calls with one counter for the whole process, and so by the order in which modules were compiled.
+fn repeatable(ptx: &str) -> Result<String, String> {
     let folder = std::env::current_dir().map_err(|error| error.to_string())?;
-    Ok(ptx.replace(&format!("\"{}", folder.join("").display()), "\""))
+    let ptx = ptx.replace(&format!("\"{}", folder.join("").display()), "\"");
+    Ok(ptx
+        .lines()
+        .flat_map(|line| [line.split_once(" // callseq").map_or(line, |(code, _)| code), "\n"])
+        .collect())
 }
 
 fn read_sources(folder: &Path, prefix: &str, sources: &mut Vec<(CString, CString)>) -> io::Result<()> {

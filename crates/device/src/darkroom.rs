@@ -84,6 +84,7 @@ impl Darkroom {
             features: at_least(&mut self.features, device, "denoiser_features", pixels)?,
             source: at_least(&mut self.signals[usize::from(is_shadow)], device, "denoised", pixels)?,
             target: at_least(&mut self.signals[2], device, "denoiser_scratch", pixels)?,
+            region: region_in(film, settings),
             stride: 1,
             is_shadow: is_shadow.into(),
             trusts_depth: (settings.camera.aperture_radius == 0.0).into(),
@@ -115,4 +116,13 @@ pub(crate) fn at_least<T: bytemuck::Pod>(
     let large_enough = buffer.take().filter(|buffer| buffer.len() >= len);
     let large_enough = large_enough.map_or_else(|| device.allocate_unwritten(name, len), Ok)?;
     Ok(buffer.insert(large_enough).part(0..len))
+}
+
+/// Left, top, right and bottom of the part of a film that is being rendered.
+pub(crate) fn region_in(film: Film, settings: &RenderSettings) -> [u32; 4] {
+    let Some(region) = settings.region else { return [0, 0, film.width, film.height] };
+    let [left, right] = [region.x, region.x + region.width].map(|x| x.saturating_sub(film.x).min(film.width));
+    let [top, bottom] =
+        [region.y, region.y + region.height].map(|y| y.saturating_sub(film.y).min(film.height));
+    [left, top, right, bottom]
 }

@@ -4,7 +4,7 @@ use std::error::Error;
 use std::fs::{File, Permissions};
 use std::io::{self, BufWriter};
 use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
@@ -12,7 +12,7 @@ pub(crate) type AnyResult<T = ()> = Result<T, Box<dyn Error>>;
 
 /// Finds out now, rather than after an hour of rendering, whether `path` can be written.
 pub fn check_writable(path: &Path) -> Result<(), String> {
-    begin(path).map(drop).map_err(|error| cannot_write(path, &error))
+    begin(&followed(path)).map(drop).map_err(|error| cannot_write(path, &error))
 }
 
 pub fn write_text(path: &Path, text: &str) -> Result<(), String> {
@@ -24,6 +24,7 @@ pub(crate) fn write(
     fill: impl FnOnce(&mut BufWriter<&File>) -> AnyResult,
 ) -> Result<(), String> {
     let attempt = || -> AnyResult {
+        let path = &followed(path);
         let temporary = begin(path)?;
         let mut writer = BufWriter::new(temporary.as_file());
         fill(&mut writer)?;
@@ -32,6 +33,11 @@ pub(crate) fn write(
         Ok(())
     };
     attempt().map_err(|error| cannot_write(path, &*error))
+}
+
+/// Writing through a link replaces the file that it leads to, and leaves the link.
+pub(crate) fn followed(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
 fn begin(path: &Path) -> io::Result<NamedTempFile> {

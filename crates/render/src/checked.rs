@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use candela_device::{MAX_BOUNCES, MAX_IMAGE_SIDE};
+use candela_scene::SunSky;
 use glam::{DVec3, Vec3};
 use serde::de::{Deserialize, Deserializer, Error};
 
@@ -63,4 +64,8 @@ ranges! {
     side: 1.0..=f64::from(MAX_IMAGE_SIDE);
     samples: 1.0..=f64::from(MAX_SAMPLES);
     bounces: 0.0..=f64::from(MAX_BOUNCES);
+}
+
+pub fn sky<'de, D: Deserializer<'de>>(source: D) -> Result<SunSky, D::Error> {
+    SunSky::deserialize(source)?.checked().map_err(D::Error::custom)
 }

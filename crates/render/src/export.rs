@@ -84,7 +84,9 @@ impl Shared {
         check_image_path(path)?;
         job.image.denoiser.library()?;
         let expected_pixels = u64::from(size[0]) * u64::from(size[1]) * u64::from(frames.unwrap_or(1));
-        let session = Session::start(SessionOptions { attended: false, expected_pixels, ..options }, || {});
+        let editable = Turn::moves_lamps(frames, job);
+        let session =
+            Session::start(SessionOptions { attended: false, editable, expected_pixels, ..options }, || {});
         session.open(job);
 
         let mut turns = Turn::all(frames);
@@ -95,6 +97,9 @@ impl Shared {
             match session.wait_for_event(NEWS_INTERVAL) {
                 Some(Event::SceneOpened(opened)) => {
                     (scene, is_next_due, started) = (Some(opened), true, Instant::now())
+                }
+                Some(Event::SceneEdited(edited)) => {
+                    Turn::start(turn, &session, job, scene.insert(edited), size)?
                 }
                 Some(Event::LoadFailed(error) | Event::LightingFailed(error)) => return Err(error),
                 Some(Event::Fault(fault)) => last_fault = fault.title(),
@@ -112,15 +117,18 @@ impl Shared {
             }
             if let Some(scene) = scene.as_ref().filter(|_| is_next_due) {
                 let Some(next) = turns.next() else {
-                    return Ok(match turn {
-                        Some(last) => {
-                            format!("Exported {written} frames, up to {}", last.path(path).display())
-                        }
-                        None => format!("Exported {}", path.display()),
+                    let files = match turn {
+                        Some(last) => format!("{written} frames, up to {}", last.path(path).display()),
+                        None => path.display().to_string(),
+                    };
+                    return Ok(match scene.lost_edits.len() + scene.missing_textures.len() {
+                        0 => format!("Exported {files}"),
+                        _ => format!(
+                            "Exported {files}, but some textures or edits are missing: see the Scene panel"
+                        ),
                     });
                 };
-                let still = job.settings(scene, size)?;
-                session.render(next.map_or(still.clone(), |turn| turn.settings(&still, scene)));
+                Turn::start(next, &session, job, scene, size)?;
                 turn = next;
                 continue;
             }

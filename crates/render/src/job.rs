@@ -7,7 +7,7 @@ use candela_device::{
     Backdrop, EnvironmentPose, MAX_BOUNCES, MAX_IMAGE_SIDE, PackOptions, PixelFilter, RenderSettings, Tile,
     ToneMapping, View,
 };
-use candela_scene::{Camera, Light, Projection, Sample, UpAxis};
+use candela_scene::{Camera, Light, LoadOptions, Progress, Projection, Sample, Scene, UpAxis};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
@@ -137,6 +137,14 @@ pub struct SceneRequest {
 }
 
 impl SceneRequest {
+    /// The model as its files have it.
+    pub fn read(&self, progress: &Progress) -> Result<Scene, String> {
+        let Some(path) = &self.path else { return Ok(self.sample.scene()) };
+        let options =
+            LoadOptions { texture_folders: self.texture_folders.clone(), skip_textures: self.pack.clay };
+        candela_scene::load(path, &options, progress).map_err(|error| error.to_string())
+    }
+
     pub(crate) fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
         self.path.iter_mut().chain(&mut self.texture_folders).chain(self.edits.texture_paths_mut())
     }

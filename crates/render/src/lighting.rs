@@ -15,7 +15,7 @@ pub enum Lighting {
     None,
     Studio(Studio),
     File(PathBuf),
-    Sky(SunSky),
+    Sky(#[serde(deserialize_with = "crate::checked::sky")] SunSky),
 }
 
 impl Lighting {

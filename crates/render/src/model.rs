@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use candela_device::{PackOptions, PackedScene};
 use candela_scene::{
-    Channel, Instance, Light, LoadOptions, Material, Mesh, Pixels, Progress, Scene, Texture, load_texture,
+    Channel, Instance, Light, Material, Mesh, Pixels, Progress, Scene, Texture, load_texture,
 };
 use glam::{Affine2, DAffine3, Vec2};
 
@@ -38,14 +38,7 @@ pub(crate) struct Version {
 impl Model {
     pub fn open(request: &SceneRequest, progress: &Progress) -> Result<(Self, Version), String> {
         let started = Instant::now();
-        let options = LoadOptions {
-            texture_folders: request.texture_folders.clone(),
-            skip_textures: request.pack.clay,
-        };
-        let mut scene = match &request.path {
-            Some(path) => candela_scene::load(path, &options, progress).map_err(|error| error.to_string())?,
-            None => request.sample.scene(),
-        };
+        let mut scene = request.read(progress)?;
         scene.lights.extend_from_slice(&request.extra_lights);
         progress.set("Packing the scene", 0.0);
         let (extent, (catalog, lights_itself)) =

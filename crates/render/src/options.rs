@@ -16,6 +16,8 @@ pub struct SessionOptions {
     pub hang_timeout: HangTimeout,
     /// Someone is watching: launches are short, and a fault that repeats waits for their decision.
     pub attended: bool,
+    /// Keeps the model for edits even when unattended, at the cost of its memory.
+    pub editable: bool,
     /// Tells `BvhPolicy::Auto` how long an unattended job is before the job has its settings.
     pub expected_pixels: u64,
 }

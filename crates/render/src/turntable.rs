@@ -2,10 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use candela_device::RenderSettings;
 use glam::DQuat;
 
-use crate::SceneSummary;
+use crate::{Command, Job, SceneSummary, Session};
 
 pub const MAX_TURNTABLE_FRAMES: u32 = 9999;
 
@@ -22,6 +21,11 @@ impl Turn {
         (0..frames.unwrap_or(1)).map(move |frame| frames.map(|frames| Self { frame, frames }))
     }
 
+    /// If so, the session must be editable.
+    pub fn moves_lamps(frames: Option<u32>, job: &Job) -> bool {
+        frames.is_some() && !job.scene.edits.lamps.is_empty()
+    }
+
     /// `shot.png` becomes `shot-0001.png`.
     pub fn path(self, path: &Path) -> PathBuf {
         let mut name = path.file_stem().unwrap_or_default().to_owned();
@@ -30,21 +34,37 @@ impl Turn {
         path.with_file_name(name)
     }
 
-    /// The camera and the environment go round together, so that it is the model that seems to turn: about
-    /// its centre or, seen from inside, about the camera's target.
-    pub fn settings(self, still: &RenderSettings, scene: &SceneSummary) -> RenderSettings {
-        let mut settings = still.clone();
-        if self.frame > 0 {
+    /// Starts a frame or a still. If lamps must move first, call it again after `Event::SceneEdited`.
+    ///
+    /// The camera, the environment and the lamps go round together, so that it is the model that seems to turn:
+    /// about its centre or, seen from inside, about the camera's target.
+    pub fn start(
+        turn: Option<Self>,
+        session: &Session,
+        job: &Job,
+        scene: &SceneSummary,
+        size: [u32; 2],
+    ) -> Result<(), String> {
+        let mut settings = job.settings(scene, size)?;
+        if let Some(Self { frame: frame @ 1.., frames }) = turn {
             let (camera, (low, high)) = (&mut settings.camera, scene.extent.bounds);
             let pivot =
                 if camera.eye.clamp(low, high) == camera.eye { camera.target } else { low.midpoint(high) };
-            let degrees = -360.0 * f64::from(self.frame) / f64::from(self.frames);
-            let turn = DQuat::from_axis_angle(still.environment.up.vector(), degrees.to_radians());
-            [camera.eye, camera.target] =
-                [camera.eye, camera.target].map(|point| pivot + turn * (point - pivot));
-            camera.up = turn * camera.up;
+            let degrees = -360.0 * f64::from(frame) / f64::from(frames);
+            let rotation = DQuat::from_axis_angle(job.environment.up.vector(), degrees.to_radians());
+            let mut edits = job.scene.edits.clone();
+            let lamps = edits.lamps.iter_mut().flat_map(|lamp| [&mut lamp.position, &mut lamp.target]);
+            for point in lamps.chain([&mut camera.eye, &mut camera.target]) {
+                *point = pivot + rotation * (*point - pivot);
+            }
+            camera.up = rotation * camera.up;
             settings.environment.rotation_degrees += degrees as f32;
+            if edits.lamps != scene.edits.lamps {
+                session.send(Command::Edit { scene: scene.id, revision: frame.into(), edits });
+                return Ok(());
+            }
         }
-        settings
+        session.render(settings);
+        Ok(())
     }
 }

@@ -50,4 +50,6 @@ pub enum Departure {
     Open(PathBuf),
     Sample(Sample),
     Recover,
+    /// Opens the project whose model could not be opened, with this one.
+    Relink(PathBuf),
 }

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use candela_render::{Bookmark, Job, SceneRequest};
+use candela_scene::Camera;
 
 use crate::controls::Controls;
 
@@ -24,11 +25,11 @@ impl Work {
         self.job == controls.job && self.bookmarks == controls.bookmarks
     }
 
-    /// Where the model and its textures were found stays as it is.
-    fn restore(&self, controls: &mut Controls) {
+    /// Where the model and its textures were found stays as it is. The camera comes back only with another up axis.
+    fn restore(&self, camera: Option<Camera>, controls: &mut Controls) {
         let scene = SceneRequest { edits: self.job.scene.edits.clone(), ..controls.job.scene.clone() };
         if self.job.environment.up != controls.job.environment.up {
-            controls.camera = None;
+            controls.camera = camera;
         }
         (controls.job, controls.bookmarks) = (Job { scene, ..self.job.clone() }, self.bookmarks.clone());
         controls.selection.lamp.take_if(|lamp| *lamp >= self.job.scene.edits.lamps.len());
@@ -37,24 +38,32 @@ impl Work {
 
 #[derive(Default)]
 pub struct History {
-    past: VecDeque<Work>,
-    present: Work,
-    future: Vec<Work>,
+    past: VecDeque<Step>,
+    present: Step,
+    future: Vec<Step>,
+}
+
+/// With the camera as it last was.
+type Step = (Work, Option<Camera>);
+
+fn step(controls: &Controls) -> Step {
+    (Work::of(controls), controls.camera)
 }
 
 impl History {
     pub fn starting_at(controls: &Controls) -> Self {
-        Self { present: Work::of(controls), ..Self::default() }
+        Self { present: step(controls), ..Self::default() }
     }
 
     /// Call it when the hand is off the controls, so that a whole drag is one step.
     pub fn settle(&mut self, controls: &Controls) {
-        if !self.present.is_in(controls) {
-            self.past.push_back(std::mem::replace(&mut self.present, Work::of(controls)));
-            self.future.clear();
-            if self.past.len() > MOST_STEPS {
-                self.past.pop_front();
-            }
+        if self.present.0.is_in(controls) {
+            return self.present.1 = controls.camera;
+        }
+        self.past.push_back(std::mem::replace(&mut self.present, step(controls)));
+        self.future.clear();
+        if self.past.len() > MOST_STEPS {
+            self.past.pop_front();
         }
     }
 
@@ -68,17 +77,17 @@ impl History {
 
     pub fn undo(&mut self, controls: &mut Controls) {
         self.settle(controls);
-        if let Some(earlier) = self.past.pop_back() {
-            earlier.restore(controls);
-            self.future.push(std::mem::replace(&mut self.present, Work::of(controls)));
+        if let Some((earlier, camera)) = self.past.pop_back() {
+            earlier.restore(camera, controls);
+            self.future.push(std::mem::replace(&mut self.present, step(controls)));
         }
     }
 
     pub fn redo(&mut self, controls: &mut Controls) {
         self.settle(controls);
-        if let Some(later) = self.future.pop() {
-            later.restore(controls);
-            self.past.push_back(std::mem::replace(&mut self.present, Work::of(controls)));
+        if let Some((later, camera)) = self.future.pop() {
+            later.restore(camera, controls);
+            self.past.push_back(std::mem::replace(&mut self.present, step(controls)));
         }
     }
 }
@@ -87,6 +96,17 @@ impl History {
 mod tests {
     use super::*;
     use crate::state::tests::{camera, rendering};
+
+    #[test]
+    fn undoing_the_up_axis_brings_the_view_back() {
+        let mut controls = rendering().controls;
+        let mut history = History::starting_at(&controls);
+        controls.camera = Some(camera());
+        history.settle(&controls);
+        (controls.job.environment.up, controls.camera) = (candela_scene::UpAxis::Z, None);
+        history.undo(&mut controls);
+        assert_eq!(controls.camera, Some(camera()));
+    }
 
     #[test]
     fn a_drag_is_one_step_and_a_new_edit_ends_the_redo() {

@@ -250,7 +250,7 @@ mod tests {
             orthographic: bool,
         ) {
             let start = with_orthographic(camera(), orthographic);
-            let camera = moves.into_iter().fold(start, |camera, movement| moved(camera, movement));
+            let camera = moves.into_iter().fold(start, moved);
             prop_assert_eq!(camera.check(), Ok(()));
 
             let drag = DVec2::new(0.3, -0.2);

@@ -8,6 +8,7 @@ use candela_render::{Fault, IMAGE_EXTENSIONS, PROJECT_EXTENSION, Slot, Turn};
 use candela_scene::{ENVIRONMENT_EXTENSIONS, SCENE_EXTENSIONS};
 
 use crate::action::Departure;
+use crate::files::has_extension;
 
 /// A dialog that is gone sooner than this was never seen, so nobody cancelled it.
 const SHORTEST_LOOK: Duration = Duration::from_millis(700);
@@ -17,7 +18,9 @@ pub enum Purpose {
     OpenScene,
     OpenEnvironment,
     TextureFolder,
+    /// For a project whose model cannot be opened.
     Relink,
+    ReplaceModel,
     Texture {
         material: String,
         slot: Slot,
@@ -49,21 +52,25 @@ pub enum DialogAnswer {
 }
 
 impl Purpose {
-    pub fn of_dropped(path: &Path) -> Self {
-        let has_extension = |name: &&str| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(name));
-        if path.is_dir() {
-            Self::TextureFolder
-        } else if ENVIRONMENT_EXTENSIONS.iter().any(has_extension) {
-            Self::OpenEnvironment
-        } else {
-            Self::OpenScene
-        }
+    /// A model comes first. The files that come with it are its own, but for a folder or a Radiance HDRI.
+    pub fn of_dropped(paths: Vec<PathBuf>) -> Vec<(Self, PathBuf)> {
+        let model = paths.iter().find(|path| has_extension(path, &Self::OpenScene.extensions())).cloned();
+        let environments = if model.is_some() { &["hdr"] } else { ENVIRONMENT_EXTENSIONS };
+        let is_alone = paths.len() == 1 && model.is_none();
+        let others = paths.into_iter().filter_map(|path| match path.is_dir() {
+            true => Some((Self::TextureFolder, path)),
+            false if has_extension(&path, environments) => Some((Self::OpenEnvironment, path)),
+            // Opening it says what is wrong with it.
+            false => is_alone.then_some((Self::OpenScene, path)),
+        });
+        model.map(|model| (Self::OpenScene, model)).into_iter().chain(others).collect()
     }
 
     pub fn title(&self) -> &'static str {
         match self {
             Self::OpenScene => "Open a model or a project",
             Self::Relink => "Find the model",
+            Self::ReplaceModel => "Replace the model, and keep the edits",
             Self::Texture { .. } => "Choose a texture",
             Self::SaveProject { .. } => "Save the project",
             Self::Export { frames: None } => "Export the picture",
@@ -79,7 +86,7 @@ impl Purpose {
     pub fn extensions(&self) -> Vec<&'static str> {
         match self {
             Self::OpenScene => [SCENE_EXTENSIONS, &[PROJECT_EXTENSION]].concat(),
-            Self::Relink => SCENE_EXTENSIONS.into(),
+            Self::Relink | Self::ReplaceModel => SCENE_EXTENSIONS.into(),
             Self::OpenEnvironment | Self::Texture { .. } => ENVIRONMENT_EXTENSIONS.into(),
             Self::TextureFolder => Vec::new(),
             Self::SaveProject { .. } => vec![PROJECT_EXTENSION],
@@ -115,6 +122,7 @@ impl Purpose {
             | Self::OpenEnvironment
             | Self::TextureFolder
             | Self::Relink
+            | Self::ReplaceModel
             | Self::Texture { .. } => None,
         }
     }
@@ -190,8 +198,14 @@ mod tests {
 
     #[test]
     fn a_dropped_file_is_taken_for_what_it_is() {
-        assert!(matches!(Purpose::of_dropped(Path::new("dusk.HDR")), Purpose::OpenEnvironment));
-        assert!(matches!(Purpose::of_dropped(Path::new("mill.obj")), Purpose::OpenScene));
-        assert!(matches!(Purpose::of_dropped(&std::env::temp_dir()), Purpose::TextureFolder));
+        let purposes = |paths: &[&str]| {
+            let uses = Purpose::of_dropped(paths.iter().map(PathBuf::from).collect());
+            Vec::from_iter(uses.into_iter().map(|(purpose, _)| purpose))
+        };
+        assert_eq!(purposes(&["dusk.PNG"]), [Purpose::OpenEnvironment]);
+        assert_eq!(purposes(&["mill.fbx"]), [Purpose::OpenScene]);
+        assert_eq!(purposes(&["."]), [Purpose::TextureFolder]);
+        assert_eq!(purposes(&["bark.png", "mill.mtl", "mill.obj"]), [Purpose::OpenScene]);
+        assert_eq!(purposes(&["dusk.HDR", "mill.obj"]), [Purpose::OpenScene, Purpose::OpenEnvironment]);
     }
 }

@@ -34,8 +34,8 @@ pub struct State {
     pub preferences: Preferences,
     /// The name of work that a crash left behind.
     pub recoverable: Option<String>,
-    /// The error is about that.
-    pub model_has_moved: bool,
+    /// The error is that a project's model cannot be opened.
+    pub offers_relink: bool,
     pub export: Option<ExportProgress>,
     pub has_oidn: bool,
     /// The point under the cursor when the drag began.
@@ -93,7 +93,7 @@ impl State {
             history: History::default(),
             preferences: Preferences::default(),
             recoverable: None,
-            model_has_moved: false,
+            offers_relink: false,
             export: None,
             has_oidn: false,
             pivot: None,

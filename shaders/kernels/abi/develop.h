@@ -35,6 +35,7 @@ struct DenoiseParams {
     Buffer<DenoiseFeature> features;
     Buffer<Vec4> source;
     Buffer<Vec4> target;
+    u32 region[4];
     u32 stride;
     u32 is_shadow;
     u32 trusts_depth;
@@ -57,5 +58,5 @@ struct DevelopParams {
 };
 
 static_assert(sizeof(DenoiseFeature) == 32 && alignof(DenoiseFeature) == 16);
-static_assert(sizeof(DenoiseParams) == 144 && alignof(DenoiseParams) == 8);
+static_assert(sizeof(DenoiseParams) == 160 && alignof(DenoiseParams) == 8);
 static_assert(sizeof(DevelopParams) == 216 && alignof(DevelopParams) == 8);

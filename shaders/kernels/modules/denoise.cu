@@ -12,6 +12,17 @@ constexpr float ALBEDO_FLOOR = 0.02f;
 // With fewer samples, a pixel's neighbours say more about its noise than it does itself.
 constexpr u32 FEWEST_FOR_VARIANCE = 4;
 
+struct Bounds {
+    i32 left, top, right, bottom;
+};
+
+// Where a pixel's neighbours may lie.
+DEVICE Bounds bounds_at(const DenoiseParams& params, u32 column, u32 row) {
+    const auto& [left, top, right, bottom] = params.region;
+    if (column >= left && row >= top && column < right && row < bottom) return {i32(left), i32(top), i32(right), i32(bottom)};
+    return {0, 0, i32(params.film.width), i32(params.film.height)};
+}
+
 // The smaller of the two one-sided differences, since the other may cross an edge.
 DEVICE float gentler(float a, float b) { return fabsf(a) < fabsf(b) ? a : b; }
 
@@ -21,12 +32,14 @@ DEVICE DenoiseFeature feature_at(const DenoiseParams& params, u32 pixel, const G
     const auto nearness = [&](u32 at) { return film.guides[at].object ? 1.0f / film.guides[at].depth : 0.0f; };
     if (!params.trusts_depth) return feature;
     const float here = feature.nearness = nearness(pixel);
-    const auto slope = [&](u32 place, u32 side, u32 step) {
-        return gentler(place > 0 ? here - nearness(pixel - step) : here,
-                       place + 1 < side ? nearness(pixel + step) - here : here);
+    const auto slope = [&](i32 place, i32 start, i32 end, u32 step) {
+        return gentler(place > start ? here - nearness(pixel - step) : here,
+                       place + 1 < end ? nearness(pixel + step) - here : here);
     };
-    feature.slope_x = slope(pixel % film.width, film.width, 1);
-    feature.slope_y = slope(pixel / film.width, film.height, film.width);
+    const u32 column = pixel % film.width, row = pixel / film.width;
+    const Bounds bounds = bounds_at(params, column, row);
+    feature.slope_x = slope(column, bounds.left, bounds.right, 1);
+    feature.slope_y = slope(row, bounds.top, bounds.bottom, film.width);
     return feature;
 }
 
@@ -58,17 +71,18 @@ DEVICE float falloff(float x) { return square(square(square(maximum(1.0f - x * 0
 
 // Calls `visit(signal, unlikeness, x, y)` for each of 5 x 5 taps that takes part.
 template <class Visit> DEVICE void for_taps(const DenoiseParams& params, u32 pixel, Visit visit) {
-    const i32 width = params.film.width, height = params.film.height, stride = params.stride;
+    const i32 width = params.film.width, stride = params.stride;
     const i32 column = pixel % width, row = pixel / width;
+    const Bounds bounds = bounds_at(params, column, row);
     const DenoiseFeature own = params.features.load(pixel);
     const float tolerance = 0.01f * own.nearness + 0.5f * (fabsf(own.slope_x) + fabsf(own.slope_y)) * float(stride);
     const float per_nearness = 1.0f / (tolerance + 1e-30f);
     for (i32 y = -2; y <= 2; y++) {
         const i32 tap_row = row + y * stride;
-        if (tap_row < 0 || tap_row >= height) continue;
+        if (tap_row < bounds.top || tap_row >= bounds.bottom) continue;
         UNROLL for (i32 x = -2; x <= 2; x++) {
             const i32 tap_column = column + x * stride;
-            if (tap_column < 0 || tap_column >= width) continue;
+            if (tap_column < bounds.left || tap_column >= bounds.right) continue;
             const u32 tap = u32(tap_row) * u32(width) + u32(tap_column);
             const Vec4 signal = params.source.load(tap);
             if (signal.w < 0.0f) continue;

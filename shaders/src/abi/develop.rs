@@ -34,6 +34,8 @@ pub struct DenoiseParams {
     /// A colour and the variance of its grey. A negative variance marks a pixel that takes no part.
     pub source: Buffer<Vec4>,
     pub target: Buffer<Vec4>,
+    /// Left, top, right and bottom. The pixels in it see no others, as in a film that is cut to it.
+    pub region: [u32; 4],
     /// Between the filter's taps, in pixels.
     pub stride: u32,
     /// Filters the ground's shadow, not the light.
@@ -42,8 +44,8 @@ pub struct DenoiseParams {
     pub trusts_depth: u32,
     pub padding: u32,
 }
-layout!(DenoiseParams, 144, 8);
-holds_buffers!(DenoiseParams { film, features, source, target; stride, is_shadow, trusts_depth, padding });
+layout!(DenoiseParams, 160, 8);
+holds_buffers!(DenoiseParams { film, features, source, target; region, stride, is_shadow, trusts_depth, padding });
 
 pub const CURVE_NEUTRAL: u32 = 0;
 pub const CURVE_SRGB: u32 = 1;

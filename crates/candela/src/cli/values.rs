@@ -145,13 +145,11 @@ pub fn sky(text: &str) -> Parsed<SunSky> {
     let mut sky = SunSky::default();
     let given = numbers(text)?;
     let fields = [&mut sky.elevation_degrees, &mut sky.azimuth_degrees, &mut sky.turbidity];
-    let fits = given.len() <= fields.len();
+    if given.len() > fields.len() {
+        return Err("expected at most an elevation, an azimuth and a turbidity".into());
+    }
     fields.into_iter().zip(given).for_each(|(field, value)| *field = value as f32);
-    let is_valid =
-        fits && (0.0..=90.0).contains(&sky.elevation_degrees) && (2.0..=10.0).contains(&sky.turbidity);
-    is_valid
-        .then_some(sky)
-        .ok_or("expected an elevation from 0 to 90, an azimuth, and a turbidity from 2 to 10".into())
+    Ok(sky.checked()?)
 }
 
 pub fn region(text: &str) -> Parsed<Region> {

@@ -5,8 +5,8 @@ mod render;
 
 use candela_render::doctor::{self, CheckStatus};
 use candela_render::report::{self, ReplayOptions, Replayed};
-use candela_render::{Job, Project};
-use candela_scene::{LoadOptions, Progress};
+use candela_render::{Job, Project, SceneRequest};
+use candela_scene::Progress;
 use candela_viewer::{Benchmark, ViewerError, ViewerOptions};
 pub use render::render;
 use serde_json::json;
@@ -36,9 +36,12 @@ pub fn window(arguments: WindowArguments) -> Outcome {
 }
 
 pub fn inspect(arguments: InspectArguments) -> Outcome {
-    let options = LoadOptions { texture_folders: arguments.texture_folder, ..LoadOptions::default() };
-    let scene =
-        candela_scene::load(&arguments.scene, &options, &Progress::default()).map_err(Failure::bad_input)?;
+    let mut request = match Project::is_project(&arguments.scene) {
+        true => Project::load(&arguments.scene).map_err(Failure::bad_input)?.job.scene,
+        false => SceneRequest { path: Some(arguments.scene), ..SceneRequest::default() },
+    };
+    request.texture_folders.extend(arguments.texture_folder);
+    let scene = request.read(&Progress::default()).map_err(Failure::bad_input)?;
     let inspection = candela_scene::inspect(&scene);
     if arguments.json {
         print_json(&inspection)

@@ -73,7 +73,8 @@ pub fn render(arguments: RenderArguments, started: Instant) -> Outcome {
     }
     arguments.report.as_deref().map(check_writable).transpose().map_err(Failure::bad_input)?;
     let expected_pixels = u64::from(width) * u64::from(height);
-    let options = SessionOptions { expected_pixels, ..arguments.job.session_options()? };
+    let editable = Turn::moves_lamps(arguments.turntable, &job);
+    let options = SessionOptions { editable, expected_pixels, ..arguments.job.session_options()? };
     catch_interrupts();
 
     let session = Session::start(options, || {});
@@ -145,11 +146,8 @@ fn catch_interrupts() {
 
 impl Run {
     fn start(&self, turn: Option<Turn>) -> Result<(), Failure> {
-        if let Some(scene) = &self.scene {
-            let still = self.job.settings(scene, self.summary.size).map_err(Failure::bad_usage)?;
-            self.session.render(turn.map_or(still.clone(), |turn| turn.settings(&still, scene)));
-        }
-        Ok(())
+        let Some(scene) = &self.scene else { return Ok(()) };
+        Turn::start(turn, &self.session, &self.job, scene, self.summary.size).map_err(Failure::bad_usage)
     }
 
     fn render(&mut self, turn: Option<Turn>) -> Outcome {
@@ -161,6 +159,10 @@ impl Run {
                     (self.summary.triangles, self.summary.load_seconds) =
                         (scene.triangles, scene.load_seconds);
                     scene.warnings.iter().chain(&scene.lost_edits).for_each(|warning| self.warn(warning));
+                    self.scene = Some(scene);
+                    self.start(turn)?;
+                }
+                Some(Event::SceneEdited(scene)) => {
                     self.scene = Some(scene);
                     self.start(turn)?;
                 }

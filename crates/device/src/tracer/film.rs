@@ -5,7 +5,7 @@ use std::sync::Arc;
 use candela_shaders::abi::{Buffer, FORM_SCREEN, Film, RetireParams, SobolEntry};
 
 use super::{Tracer, sobol};
-use crate::darkroom::{Order, Print, at_least};
+use crate::darkroom::{Order, Print, at_least, region_in};
 use crate::{
     Development, Device, DeviceBuffer, DeviceError, FaultKind, FilmLayout, FilmSnapshot, Kernel,
     MAX_IMAGE_SIDE, RenderSettings, Result,
@@ -134,15 +134,11 @@ impl Tracer {
         if noise_threshold.is_none() && region.is_none() {
             return Ok(pixels.into());
         }
-        let tile = film.settings.film_tile();
-        let region = region.unwrap_or(tile);
-        let [left, right] = [region.x, region.x + region.width].map(|x| x.saturating_sub(tile.x));
-        let [top, bottom] = [region.y, region.y + region.height].map(|y| y.saturating_sub(tile.y));
         film.active_pixels.zero()?;
         let params = RetireParams {
             film: film.view(),
             active_pixels: film.active_pixels.view(),
-            region: [left, top, right, bottom],
+            region: region_in(film.view(), &film.settings),
             threshold: noise_threshold.unwrap_or(0.0),
             padding: 0,
         };

@@ -127,7 +127,7 @@ impl Project {
 }
 
 fn folder_of(project: &Path) -> std::io::Result<PathBuf> {
-    std::path::absolute(project)?.parent().unwrap_or(Path::new("/")).canonicalize()
+    std::path::absolute(atomic_file::followed(project))?.parent().unwrap_or(Path::new("/")).canonicalize()
 }
 
 /// With no links and no `..` in its folder, if that exists. A link to the file itself stays.

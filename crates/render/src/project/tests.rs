@@ -252,6 +252,12 @@ fn a_damaged_or_newer_project_gets_its_line_and_cause_and_is_not_overwritten() {
         (format!("{head}[materials.a]\nroughness = 7\n"), "line 5: expected numbers from 0.0 to 1.0"),
         (format!("{head}[materials.a]\n\nroughnes = 0.5\n"), "line 6: unknown field `roughnes`"),
         (format!("{head}[objects.a]\nscale = [1, 0, 1]\n"), "line 5: expected numbers"),
+        (
+            format!(
+                "{head}[light.environment]\nsky = {{ elevation_degrees = -5, azimuth_degrees = 0, turbidity = 3 }}\n"
+            ),
+            "expected an elevation",
+        ),
         (format!("{head}[light]\nstrength = nan\n"), "line 5: expected numbers"),
         (
             format!(
@@ -277,4 +283,19 @@ fn every_sample_opens_with_all_its_edits() {
             Model::open(&Project::sample(sample).job.scene, &Progress::default()).unwrap().1.summary;
         assert!(summary.triangles > 1000 && summary.lost_edits.is_empty(), "{sample:?}");
     }
+}
+
+#[test]
+fn a_link_to_a_project_is_read_and_written_where_it_leads() {
+    let folder = folder();
+    let (real, link) = (folder.path().join("a.candela"), folder.path().join("links/b.candela"));
+    let project = Project { job: job_for(folder.path()), ..Project::default() };
+    project.save(&real).unwrap();
+    fs::create_dir(folder.path().join("links")).unwrap();
+    std::os::unix::fs::symlink(&real, &link).unwrap();
+    let mut edited = Project::load(&link).unwrap();
+    assert_eq!(edited, Project::load(&real).unwrap());
+    edited.job.bounces = 3;
+    edited.save(&link).unwrap();
+    assert!(link.is_symlink() && Project::load(&real).unwrap() == edited);
 }

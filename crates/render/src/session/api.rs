@@ -18,7 +18,7 @@ use crate::{
 #[derive(Clone, Debug)]
 pub enum Command {
     OpenScene(SceneRequest),
-    /// Only in an attended session. `scene` is a summary's id, and the frames will carry `revision`.
+    /// Only in an attended or editable session. `scene` is a summary's id, and the frames will carry `revision`.
     Edit {
         scene: u64,
         revision: u64,
@@ -66,6 +66,7 @@ pub enum Command {
 pub enum Event {
     /// Nothing renders until the next call of `Session::render`.
     SceneOpened(Arc<SceneSummary>),
+    /// Nor after this, in an unattended session.
     SceneEdited(Arc<SceneSummary>),
     LightingChanged(Lighting),
     LightingFailed(String),

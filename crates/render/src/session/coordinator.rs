@@ -61,7 +61,7 @@ impl Coordinator {
     pub fn new(options: SessionOptions, inputs: Sender<Input>) -> Self {
         Self {
             device: options.device,
-            stage: Stage::new(inputs.clone(), options.attended),
+            stage: Stage::new(inputs.clone(), options.attended || options.editable),
             options,
             inputs,
             events: Vec::new(),
@@ -292,6 +292,11 @@ impl Coordinator {
                         self.retry();
                     }
                     Event::SceneOpened(summary)
+                }
+                Change::Edits(summary) if !attended => {
+                    self.film = None;
+                    self.order(Order::Clear);
+                    Event::SceneEdited(summary)
                 }
                 Change::Edits(summary) => {
                     self.restart_film();

@@ -26,6 +26,17 @@ impl Default for SunSky {
     }
 }
 
+impl SunSky {
+    pub fn checked(self) -> Result<Self, &'static str> {
+        let is_valid = (0.0..=90.0).contains(&self.elevation_degrees)
+            && self.azimuth_degrees.is_finite()
+            && (2.0..=10.0).contains(&self.turbidity);
+        is_valid
+            .then_some(self)
+            .ok_or("expected an elevation from 0 to 90, an azimuth, and a turbidity from 2 to 10")
+    }
+}
+
 impl EnvironmentMap {
     /// Sun, sky and ground in their physical proportions, scaled as a camera's light meter would.
     pub fn sky(settings: &SunSky) -> Self {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use candela_render::{Command, Denoiser, Export, ImageOptions, Job, Lighting, SessionOptions, doctor};
 
-use super::{App, Errand};
+use super::{App, Errand, Opening};
 use crate::action::{Action, Departure};
 use crate::gl_window::GlWindow;
 use crate::path_prompt::{DialogAnswer, PathPrompt, Purpose};
@@ -22,10 +22,7 @@ impl App {
             Action::DiscardAndLeave(departure) => self.depart(departure),
             Action::SaveProject => self.save_project(None),
             Action::DiscardRecovered => self.discard_abandoned(),
-            Action::ReloadScene => {
-                let request = controls.job.scene.clone();
-                self.reload(request);
-            }
+            Action::ReloadScene => self.reload(|_| ()),
             Action::CancelLoading => self.session.send(Command::CancelLoading),
             Action::CancelExport => self.export.iter().for_each(Export::cancel),
             Action::CopyImage => self.session.send(Command::CopyImage),
@@ -36,9 +33,7 @@ impl App {
                 self.state.pivot = None;
                 self.session.send(Command::Pick { place, ticket: self.last_pick.0 });
             }
-            Action::DismissError => {
-                (self.state.error, self.state.model_has_moved, self.unlinked) = (None, false, None)
-            }
+            Action::DismissError => self.state.error = None,
             Action::Retry => self.session.send(Command::Retry),
             Action::TracePixel { pixel, sample } => self.session.send(Command::TracePixel { pixel, sample }),
             Action::Inject(injection) => self.session.send(Command::Inject(injection)),
@@ -84,11 +79,11 @@ impl App {
         let job = &mut state.controls.job;
         match purpose {
             Purpose::OpenScene => self.leave(Departure::Open(path)),
-            Purpose::Relink => self.relink(path),
-            Purpose::TextureFolder => {
-                let mut request = job.scene.clone();
-                request.texture_folders.push(path);
-                self.reload(request);
+            Purpose::Relink => self.leave(Departure::Relink(path)),
+            Purpose::ReplaceModel => self.reload(|request| request.path = Some(path)),
+            Purpose::TextureFolder => self.reload(|request| request.texture_folders.push(path)),
+            Purpose::OpenEnvironment if let Some(Opening::Document(document)) = &mut self.opening => {
+                document.project.job.lighting = Lighting::File(path);
             }
             Purpose::OpenEnvironment => {
                 self.before_environment = Some((job.lighting.clone(), job.ground));

@@ -65,6 +65,11 @@ impl App {
                 let path = project.stands_for.take();
                 self.open(Document { project, path, is_unsaved: true, is_recovered: true });
             }
+            Departure::Relink(model) => {
+                let Some((mut document, _)) = self.unlinked.take() else { return };
+                (document.project.job.scene.path, document.is_unsaved) = (Some(model), true);
+                self.open(document);
+            }
         }
     }
 
@@ -79,16 +84,30 @@ impl App {
 
     pub(super) fn open(&mut self, document: Document) {
         let request = document.project.job.scene.clone();
-        let is_project = document.path.is_some() || document.is_recovered;
-        self.state.model_has_moved =
-            is_project && request.path.as_deref().is_some_and(|model| !model.exists());
-        if let Some(model) = request.path.as_deref().filter(|_| self.state.model_has_moved) {
-            self.state.error = Some(format!("The project's model is not at {} any more.", model.display()));
-            self.unlinked = Some(document);
-            return self.show_a_sample_if_empty();
-        }
         self.opening = Some(Opening::Document(Box::new(document)));
-        self.session.send(Command::OpenScene(request));
+        match request.path.as_deref().filter(|model| self.is_opening_a_project() && !model.exists()) {
+            Some(model) => {
+                self.load_failed(format!("The project's model is not at {} any more.", model.display()))
+            }
+            None => self.session.send(Command::OpenScene(request)),
+        }
+    }
+
+    fn is_opening_a_project(&self) -> bool {
+        matches!(&self.opening, Some(Opening::Document(it)) if it.path.is_some() || it.is_recovered)
+    }
+
+    pub(super) fn load_failed(&mut self, error: String) {
+        let is_project = self.is_opening_a_project();
+        match self.opening.take() {
+            Some(Opening::Document(document)) if is_project => {
+                self.unlinked = Some((*document, error.clone()))
+            }
+            Some(Opening::Reload(_)) => self.error_to_retry = Some(error.clone()),
+            _ => {}
+        }
+        self.state.error = Some(error);
+        self.show_a_sample_if_empty();
     }
 
     pub(super) fn show_a_sample_if_empty(&mut self) {
@@ -99,20 +118,29 @@ impl App {
         }
     }
 
-    pub(super) fn relink(&mut self, model: PathBuf) {
-        match self.unlinked.take() {
-            Some(mut document) => {
-                (document.project.job.scene.path, document.is_unsaved) = (Some(model), true);
-                self.open(document);
-            }
-            None => self.reload(SceneRequest { path: Some(model), ..self.state.controls.job.scene.clone() }),
-        }
-    }
-
-    pub(super) fn reload(&mut self, request: SceneRequest) {
+    /// Reads the model again: the one that is on its way, or else the open one.
+    pub(super) fn reload(&mut self, change: impl FnOnce(&mut SceneRequest)) {
         self.user_has_loaded = true;
+        self.state.error.take_if(|error| self.error_to_retry.as_ref() == Some(error));
+        let mut request = match self.opening.take() {
+            Some(Opening::Document(mut document)) => {
+                change(&mut document.project.job.scene);
+                return self.open(*document);
+            }
+            Some(Opening::Reload(request)) => request,
+            None => self.state.controls.job.scene.clone(),
+        };
+        change(&mut request);
+        request.edits = self.state.controls.job.scene.edits.clone();
+        self.retry_lighting();
         self.opening = Some(Opening::Reload(request.clone()));
         self.session.send(Command::OpenScene(request));
+    }
+
+    fn retry_lighting(&mut self) {
+        if std::mem::take(&mut self.lighting_has_failed) {
+            self.told.lighting = None;
+        }
     }
 
     pub(super) fn scene_opened(&mut self, scene: Arc<SceneSummary>) {
@@ -127,16 +155,17 @@ impl App {
             Some(Opening::Document(document)) => {
                 let Document { project, path, is_unsaved, is_recovered } = *document;
                 path.iter().chain(&scene.path).take(1).for_each(|path| self.state.preferences.remember(path));
-                if is_recovered {
-                    self.discard_abandoned();
+                if let Some(abandoned) = self.abandoned.take_if(|_| is_recovered) {
+                    self.autosave.supersede(abandoned);
+                    self.state.recoverable = None;
                 }
+                self.retry_lighting();
                 self.state.open_project(scene, project, path);
                 self.state.saved.take_if(|_| is_unsaved);
             }
             Some(Opening::Reload(request)) => self.state.reopen(scene, request),
             None => self.state.reopen(scene, self.state.controls.job.scene.clone()),
         }
-        self.state.error.take_if(|_| !self.state.model_has_moved);
     }
 
     pub(super) fn discard_abandoned(&mut self) {
@@ -192,7 +221,7 @@ impl App {
             files.iter().partition(|&file| matches!(lighting, Lighting::File(path) if path == file));
         self.told.lighting.take_if(|_| !environment.is_empty());
         if !of_scene.is_empty() && !matches!(self.opening, Some(Opening::Document(_))) {
-            self.reload(self.state.controls.job.scene.clone());
+            self.reload(|_| ());
         }
         self.state.notice = files.first().map(|file| format!("{} was saved again", name(file)));
     }

@@ -37,6 +37,8 @@ impl App {
                 event => self.note(event, window)?,
             }
         }
+        self.state.offers_relink =
+            self.unlinked.as_ref().is_some_and(|(_, error)| self.state.error.as_ref() == Some(error));
         Ok(())
     }
 
@@ -77,12 +79,10 @@ impl App {
             Event::LightingFailed(message) if !self.user_has_loaded && self.lighting_in_use.is_none() => {
                 return Err(ViewerError::BadInput(message));
             }
-            Event::LoadFailed(message) => {
-                (state.error, self.opening) = (Some(message), None);
-                self.show_a_sample_if_empty();
-            }
+            Event::LoadFailed(message) => self.load_failed(message),
             Event::LightingFailed(message) => {
-                state.error = Some(message);
+                (state.error, self.error_to_retry) = (Some(message.clone()), Some(message));
+                self.lighting_has_failed = self.before_environment.is_none();
                 self.restore_lighting();
             }
             Event::LoadCancelled => {

@@ -41,8 +41,11 @@ pub struct App {
     /// What a model starts with after a project or a sample.
     plain_job: Job,
     opening: Option<Opening>,
-    /// A project whose model has moved.
-    unlinked: Option<Document>,
+    /// A project whose model could not be opened, and the error that says so.
+    unlinked: Option<(Document, String)>,
+    /// It goes when the files are read again.
+    error_to_retry: Option<String>,
+    lighting_has_failed: bool,
     lighting_in_use: Option<Lighting>,
     /// The light and the ground to go back to if the environment that the user picked cannot be read.
     before_environment: Option<(Lighting, Option<bool>)>,
@@ -115,6 +118,8 @@ impl App {
             plain_job: if is_project { Job::default() } else { controls.job.clone() },
             opening: None,
             unlinked: None,
+            error_to_retry: None,
+            lighting_has_failed: false,
             lighting_in_use: None,
             before_environment: None,
             watched: Default::default(),

@@ -14,6 +14,7 @@ const GATHERING_TIME: Duration = Duration::from_secs(1);
 
 pub struct Autosave {
     last: Option<Project>,
+    superseded: Sender<Abandoned>,
     writer: Option<(Sender<Option<Project>>, JoinHandle<()>)>,
 }
 
@@ -37,6 +38,7 @@ impl Autosave {
     pub fn start() -> Self {
         let millis = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis();
         let name = format!("{millis}-{}.{PROJECT_EXTENSION}", std::process::id());
+        let (superseded, to_discard) = mpsc::channel();
         let writer = folder().map(|folder| {
             let (path, (sender, versions)) = (folder.join(name), mpsc::channel::<Option<Project>>());
             let thread = std::thread::spawn(move || {
@@ -45,17 +47,26 @@ impl Autosave {
                     let due = Instant::now() + GATHERING_TIME;
                     let later = || versions.recv_timeout(due.checked_duration_since(Instant::now())?).ok();
                     let Some(project) = std::iter::from_fn(later).last().unwrap_or(first) else {
+                        to_discard.try_iter().for_each(Abandoned::discard);
                         remove(&path);
                         held = None;
                         continue;
                     };
                     held = held.or_else(|| lock(&path).ok());
-                    project.save(&path).unwrap_or_else(|error| log::warn!("no autosave: {error}"));
+                    match project.save(&path) {
+                        Ok(()) => to_discard.try_iter().for_each(Abandoned::discard),
+                        Err(error) => log::warn!("no autosave: {error}"),
+                    }
                 }
             });
             (sender, thread)
         });
-        Self { last: None, writer }
+        Self { last: None, superseded, writer }
+    }
+
+    /// Recovered work keeps its old file until it has a new one.
+    pub fn supersede(&self, recovered: Abandoned) {
+        self.superseded.send(recovered).ok();
     }
 
     /// None when there is no unsaved work.

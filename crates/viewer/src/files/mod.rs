@@ -7,3 +7,7 @@ pub mod watcher;
 fn own_folders() -> Option<directories::ProjectDirs> {
     directories::ProjectDirs::from("", "", "candela")
 }
+
+pub fn has_extension(file: &std::path::Path, extensions: &[&str]) -> bool {
+    extensions.iter().any(|name| file.extension().is_some_and(|own| own.eq_ignore_ascii_case(name)))
+}

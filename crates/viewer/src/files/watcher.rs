@@ -11,6 +11,8 @@ use candela_scene::ENVIRONMENT_EXTENSIONS;
 use notify::event::{AccessKind, AccessMode, ModifyKind};
 use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher};
 
+use super::has_extension;
+
 /// An export writes several files, one after the other.
 const QUIET_TIME: Duration = Duration::from_millis(400);
 
@@ -65,6 +67,11 @@ fn follow(
             Ok(Err(error)) => log::debug!("watching files: {error}"),
             Err(RecvTimeoutError::Timeout) => {
                 is_news = false;
+                // One that was deleted is news when it comes back.
+                changed.retain(|file| file.exists());
+                if changed.is_empty() {
+                    continue;
+                }
                 tell(match changed.iter().find(|file| !is_whole(file)) {
                     Some(partial) => Err(files[partial].clone()),
                     None => Ok(std::mem::take(&mut changed).iter().map(|file| files[file].clone()).collect()),
@@ -73,10 +80,6 @@ fn follow(
             Err(RecvTimeoutError::Disconnected) => return,
         }
     }
-}
-
-fn has_extension(file: &Path, extensions: &[&str]) -> bool {
-    extensions.iter().any(|name| file.extension().is_some_and(|own| own.eq_ignore_ascii_case(name)))
 }
 
 fn is_text(file: &Path) -> bool {

@@ -14,7 +14,7 @@ const MENUS: [(&str, &[&[Command]]); 4] = [
     (
         "File",
         &[
-            &[Open, OpenByPath, OpenEnvironment, Reload, Relink],
+            &[Open, OpenByPath, OpenEnvironment, Reload, ReplaceModel],
             &[SaveProject, SaveProjectAs],
             &[Export, SaveImage, CopyImage],
             &[Quit],

@@ -65,7 +65,7 @@ pub fn show(context: &Context, viewport: Rect, state: &State, reply: &mut Reply)
         card("error", Align2::CENTER_TOP, &mut |ui| {
             ui.colored_label(theme::ERROR, error);
             ui.horizontal(|ui| {
-                if state.model_has_moved && ui.add(primary_button("Find the model…")).clicked() {
+                if state.offers_relink && ui.add(primary_button("Find the model…")).clicked() {
                     reply.actions.push(Action::Browse(Purpose::Relink));
                 }
                 reply.actions.extend(ui.button("Dismiss").clicked().then_some(Action::DismissError));
@@ -156,9 +156,8 @@ fn dropped_files(context: &Context, viewport: Rect, reply: &mut Reply) {
             egui::StrokeKind::Inside,
         );
     }
-    for file in dropped {
-        reply.actions.push(Action::UsePath(Purpose::of_dropped(file.path()), file.path().to_owned()));
-    }
+    let uses = Purpose::of_dropped(dropped.iter().map(|file| file.path().to_owned()).collect());
+    reply.actions.extend(uses.into_iter().map(|(purpose, path)| Action::UsePath(purpose, path)));
 }
 
 /// Returns whether the prompt stays open.
