@@ -64,6 +64,7 @@ fn window_takes_a_model_to_a_finished_picture(studio: &Studio) {
 
     ["Light", "Lit by", "White studio"].into_iter().for_each(|label| window.click(label));
     window.edit_by(|window| window.click("Area"));
+    ["Camera", "Neutral"].into_iter().for_each(|label| window.click(label));
     window.select_at([160, 120], 1);
     window.use_preset("Matte plastic");
     window.select_at([215, 175], 0);

@@ -20,8 +20,8 @@ const MATERIALS: [&str; 4] = ["grey", "red.1", "lamp", "gone"];
 fn folder() -> TempDir {
     let folder = tempfile::tempdir().unwrap();
     fs::create_dir_all(folder.path().join("shots")).unwrap();
-    let model = "mtllib m.mtl\nv -2 0 -2\nv -2 0 2\nv 2 0 2\nv 2 0 -2\nv 0 2 0\nvt 0 0\nvt 0 1\nvt 1 1\n\
-                 o floor\nusemtl grey\nf 1/1 2/2 3/3 4/1\no roof \"A\"\nusemtl red.1\nf 2/1 3/2 5/3\n\
+    let model = "mtllib m.mtl\nv -2 0 -2\nv -2 0 2\nv 2 0 2\nv 2 0 -2\nv 0 2 0\nv 0 0 5\nvt 0 0\nvt 0 1\nvt 1 1\n\
+                 o floor\nusemtl grey\nf 1/1 2/2 6/3 3/2 4/1\no roof \"A\"\nusemtl red.1\nf 2/1 3/2 5/3\n\
                  o copy\nusemtl lamp\nf 2 3 5\nf 3 4 5\n";
     fs::write(folder.path().join("m.obj"), model).unwrap();
     fs::write(
@@ -256,7 +256,7 @@ fn a_damaged_or_newer_project_gets_its_line_and_cause_and_is_not_overwritten() {
             format!(
                 "{head}[light.environment]\nsky = {{ elevation_degrees = -5, azimuth_degrees = 0, turbidity = 3 }}\n"
             ),
-            "expected an elevation",
+            "line 4: expected an elevation",
         ),
         (format!("{head}[light]\nstrength = nan\n"), "line 5: expected numbers"),
         (

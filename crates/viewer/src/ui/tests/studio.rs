@@ -15,6 +15,9 @@ use crate::navigation::{Move, Side, depth_of};
 use crate::path_prompt::Purpose;
 use crate::state::tests::camera;
 
+/// What the bars and the harness's margin leave.
+const PICTURE_HEIGHT: f32 = 644.0;
+
 fn on_tab(tab: Tab) -> Window {
     window(|state| state.controls.layout.tab = tab)
 }
@@ -169,8 +172,8 @@ fn the_output_panel_frames_the_picture_draws_a_region_and_exports() {
     choose(&mut window, "Denoiser", "Off");
     click_the(&mut window, Role::Button, "Region");
     let frame = picture(&window);
-    assert_eq!(frame.size(), vec2(660.0, 660.0));
-    drag(&mut window, frame.center(), frame.right_top() + vec2(40.0, 165.0));
+    assert_eq!(frame.size(), vec2(PICTURE_HEIGHT, PICTURE_HEIGHT));
+    drag(&mut window, frame.center(), frame.right_top() + vec2(40.0, PICTURE_HEIGHT / 4.0));
     for label in ["Transparent background", "16-bit PNG", "EXR layers", "Export picture…", "Copy", "Export…"]
     {
         click(&mut window, label);
@@ -198,8 +201,8 @@ fn the_gizmo_moves_turns_and_scales_and_leaves_the_camera_alone() {
         assert_eq!((controls(&window).camera, &window.state().1[..]), (camera, &[][..]));
         controls(&window).job.scene.edits.object("tower")
     };
-    // 66 of the picture's 660 points, at a depth of 9 behind a lens of 30 degrees.
-    let moved = drag_with(Tool::Move, vec2(60.0, 2.0), vec2(126.0, 40.0)).offset;
+    // A tenth of the picture's height, at a depth of 9 behind a lens of 30 degrees.
+    let moved = drag_with(Tool::Move, vec2(60.0, 2.0), vec2(60.0 + PICTURE_HEIGHT / 10.0, 40.0)).offset;
     assert!(moved.abs_diff_eq(DVec3::X * 1.8 * 15_f64.to_radians().tan(), 1e-4), "{moved}");
     let turned = drag_with(Tool::Turn, vec2(57.0, -57.0), vec2(-90.0, -90.0)).turn_degrees;
     assert!(turned.abs_diff_eq(DVec3::Z * 90.0, 1e-3), "{turned}");
