@@ -55,7 +55,7 @@ DEVICE Vec3 view_beyond(const MaterialInputs& inputs, const MaterialFinish& fini
 // Of the first surface that is no mirror and no smooth glass.
 DEVICE_NOINLINE Guide guide_along(const Job& job, Ray ray, Hit hit) {
     constexpr Shading S = Shading::Full;
-    Guide guide = {{}, splat(1.0f)};
+    Guide guide = {splat(0.0f), splat(1.0f), splat(0.0f)};
     for (u32 mirrors = 0;; mirrors++) {
         const Surface surface = surface_at<S>(job, ray, hit, job.geometry.triangles.load(hit.leaf));
         if (mirrors == 0 && surface.light != NO_LIGHT) {
@@ -137,8 +137,11 @@ KERNEL(add_guides, GuideParams) {
         const Ray ray = ray_gen(job, at, SampleSet(job, at.id, 0)).ray();
         const Hit hit = first_hit(job, ray);
         const Vec3 sky = hit.leaf == NO_HIT ? sky_along(job, ray.direction) : Vec3{};
-        if (has_guides && sample < GUIDE_SAMPLES)
-            add_guide(guides, hit.leaf == NO_HIT ? Guide{has_matte ? Vec3{} : sky} : guide_along(job, ray, hit));
+        if (has_guides && sample < GUIDE_SAMPLES) {
+            Guide guide = {has_matte ? splat(0.0f) : sky, splat(0.0f), splat(0.0f)};
+            if (hit.leaf != NO_HIT) guide = guide_along(job, ray, hit);
+            add_guide(guides, guide);
+        }
         if (has_matte && hit.leaf == NO_HIT) {
             matte.background += sky;
             matte.misses++;
