@@ -66,7 +66,14 @@ pub fn moved(camera: Camera, movement: Move, stage: &Stage) -> Camera {
         }
         Move::Fly(seconds) => {
             let speed = SCENE_SIZES_PER_SECOND * scene_size(stage.extent.bounds);
-            shifted((right * seconds.x + sky * seconds.y + forward * seconds.z) * speed)
+            let flown = shifted((right * seconds.x + sky * seconds.y + forward * seconds.z) * speed);
+            // New lamps and orbits go by the target, which must come into the room too. A lens may be focused on it.
+            match camera.aperture_radius > 0.0 && camera.focus_distance.is_none() {
+                true => flown,
+                false => {
+                    Camera { target: flown.eye + forward * pivot_distance(&flown).min(speed / 2.0), ..flown }
+                }
+            }
         }
         Move::Zoom(factor) => zoom(camera, factor, scene_size(stage.extent.bounds)),
         Move::FrameAll => camera.fitted(&stage.extent.outline, stage.aspect),
@@ -210,6 +217,13 @@ mod tests {
             (-6.0..6.0f64).prop_map(|log| Move::Zoom(log.exp())),
             Just(Move::FrameAll),
         ]
+    }
+
+    #[test]
+    fn flying_brings_the_target_along() {
+        let flown = moved(camera(), Move::Fly(DVec3::Z * 0.1));
+        assert!(pivot_distance(&flown) < pivot_distance(&camera()) / 4.0);
+        assert!(axes(&flown).2.abs_diff_eq(axes(&camera()).2, 1e-9));
     }
 
     #[test]

@@ -71,8 +71,10 @@ fn depth_of_field(ui: &mut Ui, camera: &mut Camera, click: &mut Click) {
     }
     let (mut percent, mut focus) = (100.0 * camera.aperture_radius / distance, distance);
     let tip = "The lens's radius, as a share of the distance that is sharp.";
-    if row(ui, "Blur", tip, |ui| ui.add(slider(&mut percent, 0.05..=20.0).logarithmic(true).max_decimals(2).suffix("%")))
-        .changed()
+    if row(ui, "Blur", tip, |ui| {
+        ui.add(slider(&mut percent, 0.05..=20.0).logarithmic(true).max_decimals(2).suffix("%"))
+    })
+    .changed()
     {
         camera.aperture_radius = percent / 100.0 * distance;
     }
