@@ -67,12 +67,13 @@ impl Studio {
     }
 }
 
-/// The screen's tone mapping runs on the device and a file's on the host, which may round differently.
+/// The screen's picture is developed on the device and a file's on the host. They round differently, and in a rare
+/// pixel the denoiser magnifies that.
 fn assert_looks_the_same(shown: &RgbImage, saved: &RgbImage) {
     assert_eq!(shown.dimensions(), saved.dimensions());
     let differing =
         shown.iter().zip(saved.iter()).filter(|(shown, saved)| shown.abs_diff(**saved) > 1).count();
-    assert_eq!(differing, 0, "channels differ between the screen and the file");
+    assert!(differing <= shown.len() / 200_000, "{differing} channels differ between the screen and the file");
 }
 
 /// The share of pixels in which one channel is far above the others.

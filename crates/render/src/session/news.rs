@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use candela_device::{DeviceError, DeviceInfo, SharedMemoryHandle};
+use candela_device::{DeviceError, DeviceId, DeviceInfo, SharedMemoryHandle};
 
 use super::accumulation::Snapshot;
 use super::coordinator::Coordinator;
@@ -83,10 +83,14 @@ impl Coordinator {
     }
 
     fn busy(&mut self, task: Task, patience_seconds: f64) {
+        /// While the card also draws, its driver can take 5 s to report a fault, which must not pass for a hang.
+        const LEAST_ON_A_CARD: f64 = 10.0;
+        let info = self.worker.as_ref().and_then(|worker| worker.info.as_ref());
+        let least = if info.is_some_and(|info| info.id != DeviceId::Cpu) { LEAST_ON_A_CARD } else { 0.0 };
         let patience_seconds = match (self.options.hang_timeout, &task) {
             (HangTimeout::Off, _) => f64::INFINITY,
             (HangTimeout::Seconds(seconds), Task::Launch { .. }) => seconds,
-            _ => patience_seconds * self.recovery.patience(),
+            _ => least.max(patience_seconds * self.recovery.patience()),
         };
         if let Task::Launch { injected, .. } = &task {
             if let Some(film) = &mut self.film {
