@@ -11,6 +11,7 @@ mod pictures;
 mod recovery;
 mod rendering;
 mod reports;
+mod splitting;
 mod support;
 mod window;
 
@@ -18,10 +19,23 @@ use libtest_mimic::{Arguments, Trial};
 use support::{Studio, Test, has_card};
 
 fn main() {
-    let on_both =
-        [rendering::TESTS, recovery::TESTS, debugging::TESTS, reports::TESTS, pictures::TESTS].concat();
-    let on_cpu =
-        [rendering::CPU_TESTS, bad_input::CPU_TESTS, reports::CPU_TESTS, pictures::CPU_TESTS].concat();
+    let on_both = [
+        rendering::TESTS,
+        recovery::TESTS,
+        debugging::TESTS,
+        reports::TESTS,
+        pictures::TESTS,
+        splitting::TESTS,
+    ]
+    .concat();
+    let on_cpu = [
+        rendering::CPU_TESTS,
+        bad_input::CPU_TESTS,
+        reports::CPU_TESTS,
+        pictures::CPU_TESTS,
+        splitting::CPU_TESTS,
+    ]
+    .concat();
     let mut trials: Vec<_> = on_both.iter().chain(&on_cpu).map(|&test| trial("cpu", test, true)).collect();
     trials.extend(on_both.iter().map(|&test| trial("cuda", test, has_card())));
     let has_source = debugging::kernel_source().is_some();

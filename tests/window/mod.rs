@@ -73,7 +73,10 @@ fn assert_looks_the_same(shown: &RgbImage, saved: &RgbImage) {
     assert_eq!(shown.dimensions(), saved.dimensions());
     let differing =
         shown.iter().zip(saved.iter()).filter(|(shown, saved)| shown.abs_diff(**saved) > 1).count();
-    assert!(differing <= shown.len() / 200_000, "{differing} channels differ between the screen and the file");
+    assert!(
+        differing <= shown.len() / 200_000,
+        "{differing} channels differ between the screen and the file"
+    );
 }
 
 /// The share of pixels in which one channel is far above the others.

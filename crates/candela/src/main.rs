@@ -17,7 +17,13 @@ fn main() -> ExitCode {
     candela_render::logging::install(cli.log_level);
     let (json, outcome) = match cli.verb {
         None => (false, commands::window(cli.window)),
-        Some(Verb::Render(arguments)) => (arguments.json, commands::render(*arguments, started)),
+        Some(Verb::Render(arguments)) => (
+            arguments.json,
+            commands::Order::of(*arguments).and_then(|order| commands::render(order, started)),
+        ),
+        Some(Verb::Merge(arguments)) => (arguments.json, commands::merge(arguments)),
+        Some(Verb::Farm(arguments)) => (arguments.json, commands::farm(*arguments)),
+        Some(Verb::Task(arguments)) => (arguments.json, commands::task(arguments, started)),
         Some(Verb::Inspect(arguments)) => (arguments.json, commands::inspect(arguments)),
         Some(Verb::Doctor { json }) => (json, commands::doctor(json)),
         Some(Verb::Replay(arguments)) => (arguments.json, commands::replay(arguments)),

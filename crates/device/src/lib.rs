@@ -32,7 +32,7 @@ mod validation;
 pub use breadcrumb::Breadcrumb;
 pub use buffer::DeviceBuffer;
 pub use candela_bvh::Effort;
-pub use candela_shaders::abi::CONVERGED_SAMPLES;
+pub use candela_shaders::abi::{CONVERGED_SAMPLES, GUIDE_SAMPLES};
 pub use cuda::driver::cuda_device_count;
 pub use custom_kernels::{CompiledKernels, compile_kernels};
 pub use development::{DAYLIGHT_KELVIN, Development, ToneCurve, ToneMapping};

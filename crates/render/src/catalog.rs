@@ -27,6 +27,10 @@ pub struct Object {
 }
 
 impl Catalog {
+    pub fn object_names(&self) -> Vec<String> {
+        self.objects.iter().map(|object| object.name.clone()).collect()
+    }
+
     pub(crate) fn of(scene: &Scene) -> Self {
         let of_meshes: Vec<_> = (scene.meshes.par_iter())
             .map(|mesh| {

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use crate::{Command, Event, Job, Session, SessionOptions, Turn, check_image_path};
+use crate::{Command, Event, FilmStart, Job, Session, SessionOptions, Turn, check_image_path};
 
 const NEWS_INTERVAL: Duration = Duration::from_millis(100);
 
@@ -99,7 +99,7 @@ impl Shared {
                     (scene, is_next_due, started) = (Some(opened), true, Instant::now())
                 }
                 Some(Event::SceneEdited(edited)) => {
-                    Turn::start(turn, &session, job, scene.insert(edited), size)?
+                    _ = Turn::start(turn, &session, job, scene.insert(edited), size, FilmStart::default())?
                 }
                 Some(Event::LoadFailed(error) | Event::LightingFailed(error)) => return Err(error),
                 Some(Event::Fault(fault)) => last_fault = fault.title(),
@@ -128,7 +128,7 @@ impl Shared {
                         ),
                     });
                 };
-                Turn::start(next, &session, job, scene, size)?;
+                Turn::start(next, &session, job, scene, size, FilmStart::default())?;
                 turn = next;
                 continue;
             }

@@ -14,7 +14,6 @@ use image::codecs::png::PngEncoder;
 use image::{ExtendedColorType, ImageEncoder};
 use serde::{Deserialize, Serialize};
 
-use crate::Catalog;
 use crate::atomic_file::{self, AnyResult, check_writable};
 
 pub const IMAGE_EXTENSIONS: &[&str] = &["png", "exr", "jpg", "jpeg"];
@@ -95,7 +94,7 @@ pub(crate) fn save(
     path: &Path,
     negative: Negative,
     options: ImageOptions,
-    catalog: &Catalog,
+    object_names: &[String],
 ) -> Result<(), String> {
     let format = ImageFormat::of(path)?;
     let library = options.denoiser.library()?.filter(|_| negative.guide(0).is_some());
@@ -106,7 +105,7 @@ pub(crate) fn save(
     let channels = if has_alpha { 4 } else { 3 };
     atomic_file::write(path, |file| {
         match format {
-            ImageFormat::Exr => write_exr(file, negative, options.layers.then_some(catalog))?,
+            ImageFormat::Exr => write_exr(file, negative, options.layers.then_some(object_names))?,
             ImageFormat::Png if options.sixteen_bits => {
                 let colors = cropped(negative, negative.fine_colors()?);
                 let codes = |color: &Vec4| (color * 65535.0 + 0.5).to_array().map(|code| code as u16);
@@ -148,18 +147,22 @@ fn cropped<T: Copy>(negative: &Negative, pixels: Vec<T>) -> Vec<T> {
     rows.flat_map(|row| &row[x as usize..][..width as usize]).copied().collect()
 }
 
-fn write_exr(file: impl Write + Seek, negative: &Negative, layers: Option<&Catalog>) -> AnyResult {
-    fn floats<T>(name: &str, pixels: &[T], value: impl Fn(&T) -> f32) -> AnyChannel<FlatSamples> {
-        AnyChannel::new(name, FlatSamples::F32(pixels.iter().map(value).collect()))
-    }
+fn floats<T>(name: &str, pixels: &[T], value: impl Fn(&T) -> f32) -> AnyChannel<FlatSamples> {
+    AnyChannel::new(name, FlatSamples::F32(pixels.iter().map(value).collect()))
+}
+
+pub(crate) fn radiance_channels(negative: &Negative) -> AnyResult<Vec<AnyChannel<FlatSamples>>> {
     let names = &["R", "G", "B", "A"][..if negative.settings.backdrop.transparent { 4 } else { 3 }];
-    let mut channels: Vec<_> = {
-        let radiance = cropped(negative, negative.radiance()?);
-        names.iter().enumerate().map(|(index, name)| floats(name, &radiance, |color| color[index])).collect()
-    };
+    let radiance = cropped(negative, negative.radiance()?);
+    Ok(names.iter().enumerate().map(|(index, name)| floats(name, &radiance, |color| color[index])).collect())
+}
+
+/// With the objects' names, it has layers.
+fn write_exr(file: impl Write + Seek, negative: &Negative, object_names: Option<&[String]>) -> AnyResult {
+    let mut channels = radiance_channels(negative)?;
     let mut attributes = LayerAttributes::default();
     let all_guides = || (0..negative.layout().pixel_count()).map(|pixel| negative.guide(pixel)).collect();
-    if let Some((catalog, guides)) = layers.and_then(|catalog| Some(catalog).zip(all_guides())) {
+    if let Some((names, guides)) = object_names.and_then(|names| Some(names).zip(all_guides())) {
         let guides: Vec<Guide> = cropped(negative, guides);
         for (index, (color, axis)) in [("R", "X"), ("G", "Y"), ("B", "Z")].into_iter().enumerate() {
             channels.push(floats(&format!("albedo.{color}"), &guides, |guide| guide.albedo[index]));
@@ -168,16 +171,22 @@ fn write_exr(file: impl Write + Seek, negative: &Negative, layers: Option<&Catal
         channels.push(floats("Z", &guides, |guide| guide.depth));
         channels
             .push(AnyChannel::new("id", FlatSamples::U32(guides.iter().map(|guide| guide.object).collect())));
-        let names = catalog.objects.iter().map(|object| Text::from_slice_unchecked(object.name.as_bytes()));
+        let names = names.iter().map(|name| Text::from_slice_unchecked(name.as_bytes()));
         attributes.other.insert("objectNames".into(), AttributeValue::TextVector(names.collect()));
     }
+    write_channels(file, size_of_image(negative), channels, attributes, Compression::ZIP16)
+}
+
+pub(crate) fn write_channels(
+    file: impl Write + Seek,
+    size: [u32; 2],
+    channels: Vec<AnyChannel<FlatSamples>>,
+    attributes: LayerAttributes,
+    compression: Compression,
+) -> AnyResult {
     // Scan lines in order make the same pixels the same bytes.
-    let encoding = Encoding {
-        compression: Compression::ZIP16,
-        blocks: Blocks::ScanLines,
-        line_order: LineOrder::Increasing,
-    };
-    let [width, height] = size_of_image(negative).map(|side| side as usize);
+    let encoding = Encoding { compression, blocks: Blocks::ScanLines, line_order: LineOrder::Increasing };
+    let [width, height] = size.map(|side| side as usize);
     let layer = Layer::new((width, height), attributes, encoding, AnyChannels::sort(channels.into()));
     Ok(Image::from_layer(layer).write().to_buffered(file)?)
 }

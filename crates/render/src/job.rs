@@ -1,5 +1,6 @@
 //! What the user asks for, before the scene has been read.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -87,6 +88,15 @@ impl Job {
         self.ground.unwrap_or(is_candelas && !scene.lights_itself)
     }
 
+    /// Each file that it reads, once.
+    pub fn files(&self, scene: &SceneSummary) -> Vec<PathBuf> {
+        let environment = if let Lighting::File(path) = &self.lighting { Some(path) } else { None };
+        let textures = self.scene.edits.materials.values().flat_map(|edit| edit.textures.values());
+        let mut seen = BTreeSet::new();
+        let files = scene.files.iter().chain(textures.filter(|path| path.is_file())).chain(environment);
+        files.filter(|&path| seen.insert(path)).cloned().collect()
+    }
+
     pub fn settings(&self, scene: &SceneSummary, size: [u32; 2]) -> Result<RenderSettings, String> {
         let aspect = size[0] as f32 / size[1] as f32;
         let settings = RenderSettings {
@@ -134,12 +144,30 @@ pub struct SceneRequest {
     pub extra_lights: Vec<Light>,
     #[serde(default)]
     pub edits: Edits,
+    /// Takes the sample's place.
+    #[serde(skip)]
+    pub built: Option<BuiltScene>,
+}
+
+/// A scene that a program has made.
+#[derive(Clone, Debug)]
+pub struct BuiltScene(pub Arc<Scene>);
+
+impl PartialEq for BuiltScene {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
 }
 
 impl SceneRequest {
     /// The model as its files have it.
     pub fn read(&self, progress: &Progress) -> Result<Scene, String> {
-        let Some(path) = &self.path else { return Ok(self.sample.scene()) };
+        let Some(path) = &self.path else {
+            return Ok(self
+                .built
+                .as_ref()
+                .map_or_else(|| self.sample.scene(), |built| Scene::clone(&built.0)));
+        };
         let options =
             LoadOptions { texture_folders: self.texture_folders.clone(), skip_textures: self.pack.clay };
         candela_scene::load(path, &options, progress).map_err(|error| error.to_string())

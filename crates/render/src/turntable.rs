@@ -3,13 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use glam::DQuat;
+use serde::{Deserialize, Serialize};
 
-use crate::{Command, Job, SceneSummary, Session};
+use crate::{Command, FilmStart, Job, SceneSummary, Session};
 
 pub const MAX_TURNTABLE_FRAMES: u32 = 9999;
 
 /// One of a turntable's frames, counted from 0.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Turn {
     pub frame: u32,
     pub frames: u32,
@@ -34,7 +35,7 @@ impl Turn {
         path.with_file_name(name)
     }
 
-    /// Starts a frame or a still. If lamps must move first, call it again after `Event::SceneEdited`.
+    /// Starts a frame or a still. False if lamps must move first; call it again after `Event::SceneEdited`.
     ///
     /// The camera, the environment and the lamps go round together, so that it is the model that seems to turn:
     /// about its centre or, seen from inside, about the camera's target.
@@ -44,7 +45,8 @@ impl Turn {
         job: &Job,
         scene: &SceneSummary,
         size: [u32; 2],
-    ) -> Result<(), String> {
+        start: FilmStart,
+    ) -> Result<bool, String> {
         let mut settings = job.settings(scene, size)?;
         if let Some(Self { frame: frame @ 1.., frames }) = turn {
             let (camera, (low, high)) = (&mut settings.camera, scene.extent.bounds);
@@ -61,10 +63,10 @@ impl Turn {
             settings.environment.rotation_degrees += degrees as f32;
             if edits.lamps != scene.edits.lamps {
                 session.send(Command::Edit { scene: scene.id, revision: frame.into(), edits });
-                return Ok(());
+                return Ok(false);
             }
         }
-        session.render(settings);
-        Ok(())
+        session.render_from(settings, start);
+        Ok(true)
     }
 }

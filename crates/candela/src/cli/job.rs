@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use candela_device::{Injection, MAX_BOUNCES, OutputChoice, PixelFilter, ToneCurve, View};
+use candela_device::{Injection, MAX_BOUNCES, OutputChoice, PixelFilter, ToneCurve, View, cuda_device_count};
 use candela_render::{
     BvhPolicy, CameraRequest, Denoiser, DeviceChoice, HangTimeout, InjectionPlan, Job, Lighting, Limits,
     MAX_SAMPLES, Project, Region, SessionOptions,
@@ -83,7 +83,7 @@ struct ImageArguments {
     #[arg(long)]
     transparent: bool,
     /// Bits in each channel of a PNG: 8 or 16 [default: 8]
-    #[arg(long, value_name = "BITS", value_parser = one_of(&[("8", false), ("16", true)]))]
+    #[arg(long, value_name = "BITS", value_parser = one_of(PNG_BITS))]
     png_bits: Option<bool>,
     /// Adds albedo, normal, depth and object ID to an EXR
     #[arg(long)]
@@ -163,9 +163,9 @@ struct SceneArguments {
 
 #[derive(Args)]
 pub struct DeviceArguments {
-    /// auto, cpu, cuda or cuda:N
-    #[arg(long, default_value = "auto", value_parser = values::device)]
-    device: DeviceChoice,
+    /// auto, cpu, cuda or cuda:N; `render` also takes a list, or all for every card
+    #[arg(long, default_value = "auto", value_parser = or_word("all", values::devices))]
+    device: OrWord<Vec<DeviceChoice>>,
     /// The BVH builder: auto, fast or quality
     #[arg(long, value_name = "BUILDER", default_value = "auto")]
     #[arg(value_parser = one_of(&[("auto", BvhPolicy::Auto), ("fast", BvhPolicy::Fast), ("quality", BvhPolicy::Quality)]))]
@@ -205,7 +205,8 @@ const VIEWS: &[(&str, View)] = &[
     ("steps", View::TraversalSteps),
 ];
 
-const DENOISERS: &[(&str, Denoiser)] = &[
+pub const PNG_BITS: &[(&str, bool)] = &[("8", false), ("16", true)];
+pub const DENOISERS: &[(&str, Denoiser)] = &[
     ("off", Denoiser::Off),
     ("builtin", Denoiser::Builtin),
     ("oidn", Denoiser::Oidn),
@@ -220,7 +221,21 @@ fn set<T>(setting: &mut T, flag: Option<T>) {
     }
 }
 
+impl DeviceArguments {
+    /// At least one.
+    pub fn devices(&self) -> Vec<DeviceChoice> {
+        self.device.0.clone().unwrap_or_else(|| match cuda_device_count() {
+            Ok(cards @ 2..) => (0..cards).map(DeviceChoice::Cuda).collect(),
+            _ => vec![DeviceChoice::Auto],
+        })
+    }
+}
+
 impl JobArguments {
+    pub fn has_spp(&self) -> bool {
+        self.image.spp.is_some()
+    }
+
     pub fn has_size(&self) -> bool {
         self.image.size.is_some()
     }
@@ -305,7 +320,7 @@ impl JobArguments {
             count: debug.inject_count.map_or(Some(1), |count| count.0),
         });
         Ok(SessionOptions {
-            device: device.device,
+            device: device.devices()[0],
             validate: debug.validate,
             bvh: device.bvh,
             kernels: debug

@@ -2,15 +2,19 @@
 
 mod job;
 mod lights;
+mod split;
 mod values;
 
 use std::ffi::OsString;
+use std::ops::Range;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use candela_render::{DeviceChoice, HangTimeout, Lighting, MAX_TURNTABLE_FRAMES};
 use clap::{Args, Parser, Subcommand};
 pub use job::JobArguments;
 use log::LevelFilter;
+pub use split::{FarmArguments, MergeArguments, Step, TaskArguments};
 
 #[derive(Parser)]
 #[command(name = "candela", version, args_override_self = true)]
@@ -33,6 +37,13 @@ pub enum Verb {
     /// Renders a scene to an image file, with no display
     #[command(args_override_self = true)]
     Render(Box<RenderArguments>),
+    /// Joins renders of disjoint --samples ranges
+    Merge(MergeArguments),
+    /// Writes a job for a render farm
+    #[command(args_override_self = true)]
+    Farm(Box<FarmArguments>),
+    /// Runs one task of a farm's job
+    Task(TaskArguments),
     /// Says what was read from a scene file
     Inspect(InspectArguments),
     /// Tests this machine
@@ -71,9 +82,38 @@ pub struct RenderArguments {
     /// Renders one turn of the model, as IMAGE-0001 and so on
     #[arg(long, value_name = "FRAMES", value_parser = values::within(1..=MAX_TURNTABLE_FRAMES))]
     pub turntable: Option<u32>,
+    /// Renders only samples A to B - 1, as a part for `candela merge`
+    #[arg(long, value_name = "A..B", value_parser = values::sample_range, conflicts_with = "kernels")]
+    pub samples: Option<Range<u32>>,
     /// Prints one JSON object with timings, warnings and faults
     #[arg(long)]
     pub json: bool,
+    #[command(flatten)]
+    pub checkpoint: CheckpointArguments,
+    #[command(flatten)]
+    pub diagnosis: DiagnosisArguments,
+    #[command(flatten)]
+    pub job: JobArguments,
+}
+
+#[derive(Args, Default)]
+pub struct CheckpointArguments {
+    /// Saves progress in this file, and goes on from it if it is there
+    #[arg(long, value_name = "FILE", conflicts_with = "kernels")]
+    pub checkpoint: Option<PathBuf>,
+    /// How often to save it [default: 300]
+    #[arg(long, value_name = "SECONDS", value_parser = values::positive, requires = "checkpoint")]
+    checkpoint_every: Option<f32>,
+}
+
+impl CheckpointArguments {
+    pub fn interval(&self) -> Duration {
+        Duration::try_from_secs_f32(self.checkpoint_every.unwrap_or(300.0)).unwrap_or(Duration::MAX)
+    }
+}
+
+#[derive(Args, Default)]
+pub struct DiagnosisArguments {
     /// Where a failure report goes, if there is a fault
     #[arg(long, value_name = "FILE.zip", help_heading = "Debugging")]
     pub report: Option<PathBuf>,
@@ -83,13 +123,11 @@ pub struct RenderArguments {
     /// Lists each bounce of one sample of a pixel, counted from the top left
     #[arg(long, value_name = "x,y[@SAMPLE]", value_parser = values::pixel, help_heading = "Debugging")]
     pub trace_pixel: Option<([u32; 2], u32)>,
-    #[command(flatten)]
-    pub job: JobArguments,
 }
 
 #[derive(Args)]
 pub struct InspectArguments {
-    /// An OBJ, glTF, GLB, PLY or STL file
+    /// An OBJ, glTF, GLB, PLY or STL file, or a .candela project
     pub scene: PathBuf,
     /// Prints one JSON object
     #[arg(long)]

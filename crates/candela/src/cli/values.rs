@@ -1,7 +1,7 @@
 //! Reads flag values as people type them: in any letter case, and with spaces around their parts.
 
 use std::fmt::Display;
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 use std::str::FromStr;
 
 use candela_device::{Injection, MAX_IMAGE_SIDE};
@@ -122,6 +122,18 @@ pub fn device(text: &str) -> Parsed<DeviceChoice> {
                 .ok_or("expected auto, cpu, cuda or cuda:N".into())
         }
     }
+}
+
+pub fn devices(text: &str) -> Parsed<Vec<DeviceChoice>> {
+    const MOST: usize = 64;
+    let devices = text.split(',').map(device).collect::<Parsed<Vec<_>>>()?;
+    if devices.len() <= MOST { Ok(devices) } else { Err(format!("expected at most {MOST} devices")) }
+}
+
+pub fn sample_range(text: &str) -> Parsed<Range<u32>> {
+    let (start, end) = text.split_once("..").ok_or("expected A..B, as in 0..64")?;
+    let range = within(0..=MAX_SAMPLES)(start)?..within(0..=MAX_SAMPLES)(end)?;
+    if range.is_empty() { Err("expected A below B, since B itself is left out".into()) } else { Ok(range) }
 }
 
 pub fn hang_timeout(text: &str) -> Parsed<HangTimeout> {

@@ -2,19 +2,24 @@
 
 mod progress;
 mod render;
+mod split;
 
 use candela_render::doctor::{self, CheckStatus};
 use candela_render::report::{self, ReplayOptions, Replayed};
 use candela_render::{Job, Project, SceneRequest};
 use candela_scene::Progress;
 use candela_viewer::{Benchmark, ViewerError, ViewerOptions};
-pub use render::render;
+pub use render::{Order, render};
 use serde_json::json;
+pub use split::{farm, merge, task};
 
 use crate::cli::{InspectArguments, ReplayArguments, WindowArguments};
 use crate::terminal::{Exit, Failure, FaultRecord, Outcome, print, print_json};
 
 pub fn window(arguments: WindowArguments) -> Outcome {
+    if arguments.job.device.devices().len() > 1 {
+        return Err(Failure::bad_usage("the window takes one device; `candela render` takes several"));
+    }
     let benchmarks = [
         (arguments.benchmark_present, Benchmark::Present),
         (arguments.benchmark_latency, Benchmark::Latency),

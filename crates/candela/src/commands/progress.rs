@@ -10,6 +10,7 @@ use crate::terminal::say;
 
 const STEPS: f32 = 1000.0;
 
+#[derive(Clone)]
 pub struct Bar(ProgressBar);
 
 impl Bar {
@@ -30,6 +31,10 @@ impl Bar {
                 (status.fraction_done, format!("{} spp, {speed:.1} M paths/s, {left} left", status.samples))
             }
         };
+        self.set(fraction, message);
+    }
+
+    pub fn set(&self, fraction: f32, message: String) {
         self.0.set_position((fraction * STEPS) as u64);
         self.0.set_message(message);
     }

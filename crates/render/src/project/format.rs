@@ -190,7 +190,7 @@ impl Default for OutputTable {
 
 impl From<Project> for ProjectFile {
     fn from(Project { job, bookmarks, window_size, stands_for }: Project) -> Self {
-        let SceneRequest { path, sample, texture_folders, pack, extra_lights, edits } = job.scene;
+        let SceneRequest { path, sample, texture_folders, pack, extra_lights, edits, built: _ } = job.scene;
         let (Edits { materials, objects, isolated, lamps }, PackOptions { clay, flat, one_sided_lights }) =
             (edits, pack);
         let EnvironmentPose { strength, rotation_degrees, up: up_axis } = job.environment;
@@ -261,6 +261,7 @@ impl From<ProjectFile> for Project {
                     one_sided_lights: model.one_sided_lights,
                 },
                 extra_lights: model.lights,
+                built: None,
                 edits: Edits { materials, objects, isolated: model.isolated, lamps },
             },
             lighting: light.environment,

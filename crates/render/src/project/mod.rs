@@ -131,7 +131,7 @@ fn folder_of(project: &Path) -> std::io::Result<PathBuf> {
 }
 
 /// With no links and no `..` in its folder, if that exists. A link to the file itself stays.
-fn settled(path: &Path) -> PathBuf {
+pub(crate) fn settled(path: &Path) -> PathBuf {
     let parts = path.parent().and_then(|folder| folder.canonicalize().ok()).zip(path.file_name());
     parts.map_or(path.to_owned(), |(folder, name)| folder.join(name))
 }

@@ -9,11 +9,12 @@ use candela_device::{FilmLayout, RenderSettings, SharedMemory};
 use super::background::next_serial;
 use crate::protocol::{FilmOrder, Tally};
 use crate::scheduler::Cursor;
-use crate::{Launch, Limits};
+use crate::{Exposure, FilmStart, Launch, Limits};
 
 pub(super) struct Accumulation {
     pub generation: u64,
     pub settings: RenderSettings,
+    first_sample: u32,
     /// The worker's latest word, which may be ahead of the snapshot.
     pub tally: Tally,
     pub snapshot: Option<Snapshot>,
@@ -29,9 +30,48 @@ pub(super) struct Snapshot {
 }
 
 impl Accumulation {
-    pub fn new(generation: u64, settings: RenderSettings) -> Self {
-        let tally = Tally { film: next_serial(), ..Tally::default() };
-        Self { generation, settings, tally, snapshot: None, clock: None, suspect: None, finished: false }
+    pub fn new(generation: u64, settings: RenderSettings, start: FilmStart) -> Self {
+        let first_sample = start.samples.as_ref().map_or(0, |samples| samples.start);
+        let mut tally = Tally { film: next_serial(), ..Tally::default() };
+        tally.cursor.samples = first_sample;
+        let snapshot = start.earlier.map(|earlier| {
+            if start.samples.is_none_or(|samples| (samples.start..=samples.end).contains(&earlier.reach())) {
+                tally.cursor = earlier.cursor;
+            }
+            tally.retired_pixels = earlier.retired_pixels;
+            Snapshot { tally, memory: earlier.memory }
+        });
+        Self {
+            generation,
+            settings,
+            first_sample,
+            tally,
+            snapshot,
+            clock: None,
+            suspect: None,
+            finished: false,
+        }
+    }
+
+    /// What to begin again from. An earlier film is kept only while nothing has been added to it.
+    pub fn start(&self, limits: Limits) -> FilmStart {
+        FilmStart {
+            samples: Some(self.first_sample..limits.samples),
+            earlier: self.exposure().filter(|_| self.tally.paths == 0),
+        }
+    }
+
+    pub fn exposure(&self) -> Option<Exposure> {
+        self.snapshot.as_ref().map(|Snapshot { tally, memory }| Exposure {
+            settings: self.settings.clone(),
+            cursor: tally.cursor,
+            retired_pixels: tally.retired_pixels,
+            memory: memory.clone(),
+        })
+    }
+
+    pub fn samples(&self) -> u32 {
+        self.tally.cursor.samples - self.first_sample
     }
 
     pub fn layout(&self) -> FilmLayout {
@@ -43,7 +83,10 @@ impl Accumulation {
     }
 
     pub fn saved_cursor(&self) -> Cursor {
-        self.snapshot.as_ref().map(|snapshot| snapshot.tally.cursor).unwrap_or_default()
+        self.snapshot
+            .as_ref()
+            .map(|snapshot| snapshot.tally.cursor)
+            .unwrap_or(Cursor { samples: self.first_sample, ..Cursor::default() })
     }
 
     /// Returns the buffer of the snapshot before, unless a file is still being written from it.
@@ -55,7 +98,7 @@ impl Accumulation {
     pub fn fall_back_to_snapshot(&mut self) {
         let seconds = self.tally.seconds + self.clock.map_or(0.0, |since| since.elapsed().as_secs_f64());
         let saved = self.snapshot.as_ref().map(|snapshot| snapshot.tally).unwrap_or_default();
-        self.tally = Tally { film: self.tally.film, seconds, ..saved };
+        self.tally = Tally { film: self.tally.film, seconds, cursor: self.saved_cursor(), ..saved };
         self.clock = self.clock.map(|_| Instant::now());
     }
 
@@ -71,7 +114,9 @@ impl Accumulation {
     }
 
     pub fn fraction_done(&self, limits: Limits) -> f64 {
-        let of_samples = self.tally.cursor.mean_samples(self.layout().height) / f64::from(limits.samples);
+        let first = f64::from(self.first_sample);
+        let of_samples = (self.tally.cursor.mean_samples(self.layout().height) - first)
+            / (f64::from(limits.samples) - first);
         let of_time = limits.seconds.map_or(0.0, |limit| self.tally.seconds / limit);
         if self.finished { 1.0 } else { of_samples.max(of_time).min(1.0) }
     }

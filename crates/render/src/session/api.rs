@@ -10,7 +10,7 @@ use candela_device::{
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    BvhPolicy, DeviceChoice, Edits, Fault, ImageOptions, Lighting, Limits, Picture, SceneRequest,
+    BvhPolicy, DeviceChoice, Edits, Exposure, Fault, ImageOptions, Lighting, Limits, Picture, SceneRequest,
     SceneSummary,
 };
 
@@ -55,6 +55,8 @@ pub enum Command {
     SaveImage(PathBuf, ImageOptions),
     /// Answered with `Event::Picture`.
     CopyImage,
+    /// Answered with `Event::Film`.
+    FetchFilm,
     SaveReport {
         path: PathBuf,
         fault: Arc<Fault>,
@@ -98,6 +100,8 @@ pub enum Event {
     },
     Saved(Result<PathBuf, String>),
     Picture(Result<Picture, String>),
+    /// None if there are no samples yet.
+    Film(Option<Exposure>),
     Kernels {
         loaded: bool,
         log: String,

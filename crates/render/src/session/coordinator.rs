@@ -18,7 +18,7 @@ use super::{Activity, Command, Event, Input, Outlet, Published, Status};
 use crate::job::check_settings;
 use crate::process::Reaper;
 use crate::protocol::Order;
-use crate::{DeviceChoice, InjectionPlan, Limits, SessionOptions, report};
+use crate::{DeviceChoice, FilmStart, InjectionPlan, Limits, SessionOptions, report};
 
 pub(super) struct Coordinator {
     pub options: SessionOptions,
@@ -126,7 +126,7 @@ impl Coordinator {
     fn take(&mut self, input: Input) {
         match input {
             Input::Command(command) => self.obey(command),
-            Input::Render { generation, settings } => self.render(generation, settings),
+            Input::Render { generation, settings, start } => self.render(generation, settings, *start),
             Input::Worker { serial, report } => self.hear(serial, report),
             Input::Loaded { task, result } => self.stage.accept(task, result),
             Input::Done(event) => self.events.push(event),
@@ -185,6 +185,7 @@ impl Coordinator {
             }
             Command::SaveImage(path, options) => self.defer(Deferred::Print(Print::File(path, options))),
             Command::CopyImage => self.defer(Deferred::Print(Print::Clipboard)),
+            Command::FetchFilm => self.defer(Deferred::Print(Print::Film)),
             Command::SaveReport { path, fault, with_scene } => {
                 self.in_background(move || {
                     Event::Saved(report::save(&path, &fault, with_scene).map(|()| path))
@@ -206,18 +207,21 @@ impl Coordinator {
         }
     }
 
-    fn render(&mut self, generation: u64, settings: RenderSettings) {
+    fn render(&mut self, generation: u64, settings: RenderSettings, start: FilmStart) {
         if let Err(error) = check_settings(&settings) {
             return self.events.push(Event::Notice(error));
         }
         self.first_generation.get_or_insert(generation);
-        self.film = Some(Accumulation::new(generation, settings));
+        if let Some(samples) = start.samples.as_ref().filter(|samples| samples.end != self.limits.samples) {
+            self.obey(Command::SetLimits(Limits { samples: samples.end, ..self.limits }));
+        }
+        self.film = Some(Accumulation::new(generation, settings, start));
         self.recovery.forgive();
     }
 
     pub fn restart_film(&mut self) {
         if let Some(film) = self.film.take() {
-            self.render(film.generation, film.settings);
+            self.render(film.generation, film.settings.clone(), film.start(self.limits));
         }
     }
 
@@ -347,7 +351,7 @@ impl Coordinator {
         Status {
             activity,
             loading: None,
-            samples: tally.cursor.samples,
+            samples: film.map_or(0, Accumulation::samples),
             fraction_done: done as f32,
             render_seconds: tally.seconds,
             seconds_left: (done > 0.0).then(|| tally.seconds * (1.0 - done) / done),

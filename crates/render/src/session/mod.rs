@@ -26,7 +26,7 @@ pub(crate) use self::background::next_serial;
 use self::coordinator::Coordinator;
 use self::stage::Loaded;
 use crate::protocol::Report;
-use crate::{Job, SessionOptions};
+use crate::{FilmStart, Job, SessionOptions};
 
 /// No method blocks, but dropping a session waits for its workers to go and for files being saved.
 pub struct Session {
@@ -42,6 +42,7 @@ enum Input {
     Render {
         generation: u64,
         settings: RenderSettings,
+        start: Box<FilmStart>,
     },
     /// With no report, the worker has gone.
     Worker {
@@ -98,8 +99,12 @@ impl Session {
 
     /// Restarts the film. Returns the generation that its frames will carry.
     pub fn render(&self, settings: RenderSettings) -> u64 {
+        self.render_from(settings, FilmStart::default())
+    }
+
+    pub fn render_from(&self, settings: RenderSettings, start: FilmStart) -> u64 {
         let generation = self.generation.fetch_add(1, Ordering::Relaxed) + 1;
-        self.inputs.send(Input::Render { generation, settings }).ok();
+        self.inputs.send(Input::Render { generation, settings, start: Box::new(start) }).ok();
         generation
     }
 

@@ -117,7 +117,11 @@ impl App {
                 state.kernels = Some(KernelLog { loaded, log });
             }
             Event::Notice(text) => state.notice = Some(text),
-            Event::Frame(_) | Event::Picture(Ok(_)) | Event::Picked { .. } | Event::Finished => {}
+            Event::Frame(_)
+            | Event::Picture(Ok(_))
+            | Event::Picked { .. }
+            | Event::Film(_)
+            | Event::Finished => {}
         }
         Ok(())
     }

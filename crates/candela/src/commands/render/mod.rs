@@ -1,0 +1,195 @@
+//! `candela render`: drives its sessions to their end, and saves what they made.
+
+mod checkpoint;
+mod order;
+mod run;
+mod summary;
+mod team;
+
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use candela_render::{
+    Command, Event, Exposure, FilmStart, Label, Recipe, SceneSummary, SessionOptions, Turn,
+};
+
+use self::checkpoint::Checkpoint;
+pub use self::order::{Order, check_divisible, job_and_size};
+use self::run::{Run, catch_interrupts};
+use self::summary::Summary;
+use super::progress::Bar;
+use crate::terminal::{Exit, Failure, Outcome};
+
+/// One still, or one frame of a turntable, as far as it came.
+struct Frame {
+    exit: Exit,
+    film: Option<Exposure>,
+    samples: u32,
+    paths: u64,
+    rays: u64,
+    seconds: f64,
+}
+
+struct Render {
+    order: Order,
+    /// One for each device.
+    runs: Vec<Run>,
+    checkpoint: Option<Checkpoint>,
+    bar: Bar,
+    summary: Summary,
+    last_file: PathBuf,
+}
+
+pub fn render(mut order: Order, started: Instant) -> Outcome {
+    let bar = Bar::new();
+    let open = |path| Checkpoint::open(path, order.checkpoint.interval(), bar.clone());
+    let checkpoint =
+        order.checkpoint.checkpoint.as_deref().map(open).transpose().map_err(Failure::bad_input)?;
+    // Whether the whole will be denoised is for the merge to say.
+    order.job.image.layers |= order.part.is_some();
+    catch_interrupts();
+    let start = |(index, &device)| {
+        let options = SessionOptions {
+            device,
+            editable: Turn::moves_lamps(order.frames[0].0.map(|turn| turn.frames), &order.job),
+            expected_pixels: u64::from(order.size[0]) * u64::from(order.size[1]),
+            inject: order.options.inject.filter(|_| index == 0),
+            ..order.options.clone()
+        };
+        let mut run = Run::start(&order.job, order.size, options, bar.clone());
+        run.is_alone = order.devices.len() == 1;
+        run
+    };
+    let runs = order.devices.iter().enumerate().map(start).collect();
+    let mut render =
+        Render { order, runs, checkpoint, bar, summary: Summary::default(), last_file: PathBuf::new() };
+    let exit = render.all_frames();
+    let has_checkpoint = render.checkpoint.take().is_none_or(Checkpoint::finish);
+    let exit = render.diagnose(exit?)?;
+    render.take_stock(exit, started);
+    let Render { order, summary, last_file, bar, runs, .. } = render;
+    drop((runs, bar));
+    summary.tell(exit, &last_file, order.json);
+    Ok(if exit == Exit::DONE && !has_checkpoint { Exit::BAD_INPUT } else { exit })
+}
+
+impl Render {
+    fn all_frames(&mut self) -> Outcome {
+        let scene = self.runs.iter_mut().find_map(|run| run.wait_for_scene().transpose()).transpose()?;
+        let Some(scene) = scene else { return Ok(self.runs[0].cut_short.unwrap_or(Exit::DEVICE_FAILURE)) };
+        (self.summary.triangles, self.summary.load_seconds) = (scene.triangles, scene.load_seconds);
+        scene.warnings.iter().chain(&scene.lost_edits).for_each(|warning| self.runs[0].warn(warning));
+        let recipe = self.recipe(&scene)?;
+
+        let (frames, job) = (self.order.frames.clone(), self.order.job.clone());
+        let stored_turn = self.checkpoint.as_ref().and_then(Checkpoint::stored_turn);
+        let first = frames.iter().position(|(turn, _)| *turn == stored_turn).unwrap_or(0);
+        for (index, (turn, path)) in frames.iter().enumerate().skip(first) {
+            let label = Label {
+                recipe: recipe.clone().in_frame(*turn),
+                turn: *turn,
+                samples: self.order.part.clone().unwrap_or(0..job.limits.samples),
+                all_samples: job.limits.samples,
+                tone: job.tone,
+                object_names: scene.catalog.object_names(),
+            };
+            let Frame { exit, film, samples, paths, rays, seconds } = self.frame(&label)?;
+            let summary = &mut self.summary;
+            (summary.spp, summary.paths, summary.rays, summary.render_seconds) =
+                (samples, paths, rays, seconds);
+            if let Some(checkpoint) =
+                self.checkpoint.as_mut().filter(|_| exit != Exit::DONE || index + 1 == frames.len())
+            {
+                checkpoint.keep(film.clone());
+            }
+            // Among a turntable's frames, or a render's parts, a partial one would pass for whole.
+            if exit == Exit::DONE || turn.is_none() && self.order.part.is_none() {
+                match self.save(film, &label, path) {
+                    Err(error) if exit == Exit::DONE => return Err(Failure::bad_input(error)),
+                    saved => saved.unwrap_or_else(|error| self.bar.say(error)),
+                }
+            }
+            if exit != Exit::DONE {
+                return Ok(exit);
+            }
+        }
+        Ok(Exit::DONE)
+    }
+
+    /// It reads every file again, so it is left empty unless a film will be stored.
+    fn recipe(&self, scene: &SceneSummary) -> Result<Recipe, Failure> {
+        let Order { job, size, part, .. } = &self.order;
+        let settings = job.settings(scene, *size).map_err(Failure::bad_usage)?;
+        match part.is_some() || self.checkpoint.is_some() {
+            true => Recipe::of(job, scene, &settings).map_err(Failure::bad_input),
+            false => Ok(Recipe::default()),
+        }
+    }
+
+    fn frame(&mut self, label: &Label) -> Result<Frame, Failure> {
+        let [run] = &mut self.runs[..] else {
+            return team::render(&mut self.runs, label.turn, label.samples.clone(), &self.bar);
+        };
+        let earlier = self.checkpoint.as_mut().map(|checkpoint| checkpoint.begin_frame(label));
+        let earlier = earlier.transpose().map_err(Failure::bad_input)?.flatten();
+        self.summary.resumed_spp = earlier.as_ref().map_or(0, |film| film.reach() - label.samples.start);
+        let start = FilmStart { samples: Some(label.samples.clone()), earlier };
+        let exit = run.render(label.turn, start, self.checkpoint.as_mut())?;
+        let (film, status) = (run.film()?, run.session.status());
+        Ok(Frame {
+            exit,
+            film,
+            samples: status.samples,
+            paths: status.paths,
+            rays: status.rays,
+            seconds: status.render_seconds,
+        })
+    }
+
+    fn save(&mut self, film: Option<Exposure>, label: &Label, path: &Path) -> Result<(), String> {
+        let film =
+            film.ok_or_else(|| format!("{} was not written: there are no samples yet", path.display()))?;
+        match self.order.part {
+            Some(_) => film.store(path, label)?,
+            None => film.save_image(path, label.tone, self.order.job.image, &label.object_names)?,
+        }
+        let frames = label.turn.filter(|_| self.order.frames.len() > 1).map(|turn| turn.frame + 1);
+        (self.summary.saved, self.summary.frames, self.last_file) = (true, frames, path.to_owned());
+        Ok(())
+    }
+
+    /// Traces a pixel and writes a report, if they were asked for.
+    fn diagnose(&mut self, mut exit: Exit) -> Outcome {
+        let flags = &self.order.diagnosis;
+        if let Some((pixel, sample)) = flags.trace_pixel.filter(|_| exit == Exit::DONE) {
+            let answer = |event| if let Event::PixelTraced(trace) = event { Some(trace) } else { None };
+            match self.runs[0].ask(Command::TracePixel { pixel, sample }, answer)? {
+                Ok(trace) => self.summary.pixel_trace = Some(trace),
+                Err(error) => {
+                    self.bar.say(format_args!("error: {error}"));
+                    exit = Exit::DEVICE_FAILURE;
+                }
+            }
+        }
+        if let Some((path, fault)) =
+            flags.report.as_ref().zip(self.runs.iter().find_map(|run| run.last_fault.as_ref()))
+        {
+            self.bar.say(match candela_render::report::save(path, fault, flags.report_scene) {
+                Ok(()) => format!("Wrote the report {}", path.display()),
+                Err(error) => format!("error: {error}"),
+            });
+        }
+        Ok(exit)
+    }
+
+    fn take_stock(&mut self, exit: Exit, started: Instant) {
+        let (status, summary, size) = (self.runs[0].session.status(), &mut self.summary, self.order.size);
+        summary.complete = exit == Exit::DONE;
+        summary.size =
+            self.order.job.region.map(|region| region.tile(size)).map_or(size, |it| [it.width, it.height]);
+        summary.first_frame_seconds = status.first_frame_at.map(|moment| (moment - started).as_secs_f64());
+        summary.build_seconds = status.bvh.as_ref().map_or(0.0, |bvh| bvh.seconds);
+        summary.bvh = status.bvh;
+        self.runs.iter_mut().for_each(|run| summary.join(std::mem::take(&mut run.summary)));
+    }
+}

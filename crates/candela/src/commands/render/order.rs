@@ -1,0 +1,118 @@
+//! What `render` is to do, checked before any work begins.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use candela_render::{
+    Denoiser, DeviceChoice, ImageFormat, Job, Project, SessionOptions, Turn, check_image_path, check_writable,
+};
+
+use crate::cli::{CheckpointArguments, DiagnosisArguments, JobArguments, RenderArguments};
+use crate::terminal::Failure;
+
+const DEFAULT_SIZE: [u32; 2] = [1920, 1080];
+const DEFAULT_SAMPLES: u32 = 64;
+
+#[derive(Default)]
+pub struct Order {
+    pub job: Job,
+    pub size: [u32; 2],
+    pub options: SessionOptions,
+    pub devices: Vec<DeviceChoice>,
+    /// Each with the file that it goes to.
+    pub frames: Vec<(Option<Turn>, PathBuf)>,
+    /// With these, the file is a part, and no image.
+    pub part: Option<Range<u32>>,
+    pub checkpoint: CheckpointArguments,
+    pub diagnosis: DiagnosisArguments,
+    pub json: bool,
+}
+
+impl Order {
+    pub fn of(arguments: RenderArguments) -> Result<Self, Failure> {
+        let RenderArguments {
+            scene,
+            output,
+            turntable,
+            samples: part,
+            checkpoint,
+            diagnosis,
+            json,
+            job: flags,
+        } = arguments;
+        let (mut job, size @ [width, height]) = job_and_size(&scene, &output, &flags)?;
+        if let Some(([x, y], _)) = diagnosis.trace_pixel.filter(|([x, y], _)| *x >= width || *y >= height) {
+            return Err(Failure::bad_usage(format_args!(
+                "--trace-pixel={x},{y} lies outside the {width}x{height} image"
+            )));
+        }
+        check_image_path(&output).map_err(Failure::bad_input)?;
+        let is_no_zip =
+            |path: &&Path| path.extension().is_some_and(|extension| !extension.eq_ignore_ascii_case("zip"));
+        if let Some(path) = diagnosis.report.as_deref().filter(is_no_zip) {
+            return Err(Failure::bad_usage(format_args!(
+                "--report={}: a report is a .zip file",
+                path.display()
+            )));
+        }
+        diagnosis.report.as_deref().map(check_writable).transpose().map_err(Failure::bad_input)?;
+        if checkpoint.checkpoint.as_ref() == Some(&output) {
+            return Err(Failure::bad_usage("--checkpoint and -o must name different files"));
+        }
+
+        let (options, devices) = (flags.session_options()?, flags.device.devices());
+        if let Some(Range { end, .. }) = part {
+            check_divisible(&job, "--samples")?;
+            if ImageFormat::of(&output) != Ok(ImageFormat::Exr) {
+                return Err(Failure::bad_usage(
+                    "--samples writes a part for `candela merge`, so -o must be an .exr file",
+                ));
+            }
+            if end > job.limits.samples && flags.has_spp() {
+                return Err(Failure::bad_usage(format_args!(
+                    "--samples ends at {end}, past --spp={}",
+                    job.limits.samples
+                )));
+            }
+            job.limits.samples = job.limits.samples.max(end);
+        }
+        if devices.len() > 1 {
+            check_divisible(&job, "several devices")?;
+            if checkpoint.checkpoint.is_some() || diagnosis.trace_pixel.is_some() || options.kernels.is_some()
+            {
+                return Err(Failure::bad_usage("--checkpoint, --trace-pixel and --kernels take one device"));
+            }
+        }
+        let frames =
+            Turn::all(turntable).map(|turn| (turn, turn.map_or(output.clone(), |turn| turn.path(&output))));
+        Ok(Self { job, size, options, devices, frames: frames.collect(), part, checkpoint, diagnosis, json })
+    }
+}
+
+pub fn check_divisible(job: &Job, by: &str) -> Result<(), Failure> {
+    match job.noise_threshold.is_some() || job.limits.seconds.is_some() {
+        true => Err(Failure::bad_usage(format_args!(
+            "a noise or time limit cannot go with {by}; give --spp alone"
+        ))),
+        false => Ok(()),
+    }
+}
+
+pub fn job_and_size(scene: &Path, image: &Path, flags: &JobArguments) -> Result<(Job, [u32; 2]), Failure> {
+    let mut for_a_model = Job::default();
+    for_a_model.limits.samples = DEFAULT_SAMPLES;
+    if ImageFormat::of(image) == Ok(ImageFormat::Exr) {
+        for_a_model.image.denoiser = Denoiser::Off;
+    }
+    let Project { job, window_size, .. } = flags.project(Some(scene), for_a_model)?;
+    job.image.denoiser.library().map_err(Failure::bad_input)?;
+    let has_moved = |model: &&Path| Project::is_project(scene) && !model.exists();
+    if let Some(model) = job.scene.path.as_deref().filter(has_moved) {
+        let (project, model) = (scene.display(), model.display());
+        return Err(Failure::bad_input(format_args!(
+            "{project}: its model {model} is not there; name it with --model"
+        )));
+    }
+    let size = job.size.or(window_size).unwrap_or(DEFAULT_SIZE);
+    Ok((job, size))
+}

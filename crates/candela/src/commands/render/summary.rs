@@ -1,0 +1,73 @@
+//! What `render` says at its end.
+
+use std::path::Path;
+
+use candela_device::{BvhStats, PixelTrace};
+use serde::Serialize;
+
+use crate::terminal::{Exit, FaultRecord, print, print_json, say};
+
+/// What `--json` prints.
+#[derive(Default, Serialize)]
+pub struct Summary {
+    pub device: String,
+    pub size: [u32; 2],
+    pub spp: u32,
+    pub resumed_spp: u32,
+    pub complete: bool,
+    pub saved: bool,
+    /// Of a turntable: how many were written.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub frames: Option<u32>,
+    pub triangles: u64,
+    pub load_seconds: f64,
+    pub build_seconds: f64,
+    pub render_seconds: f64,
+    pub first_frame_seconds: Option<f64>,
+    pub paths: u64,
+    pub rays: u64,
+    pub bvh: Option<BvhStats>,
+    pub device_memory_bytes: u64,
+    pub warnings: Vec<String>,
+    pub faults: Vec<FaultRecord>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pixel_trace: Option<PixelTrace>,
+}
+
+impl Summary {
+    /// Takes in another device's work on the same image.
+    pub fn join(&mut self, other: Self) {
+        let devices = [&self.device[..], &other.device].into_iter().filter(|device| !device.is_empty());
+        self.device = Vec::from_iter(devices).join(" + ");
+        self.device_memory_bytes = self.device_memory_bytes.max(other.device_memory_bytes);
+        self.faults.extend(other.faults);
+        self.warnings.extend(other.warnings);
+    }
+
+    pub fn tell(&self, exit: Exit, image: &Path, json: bool) {
+        let Self { size: [width, height], spp, render_seconds, device, .. } = self;
+        if let Some(frames) = self.frames {
+            say(format_args!(
+                "Wrote {frames} frames, up to {}: {width}x{height} on {device}",
+                image.display()
+            ));
+        } else if self.saved {
+            let partial = if self.complete { "" } else { "the partial image " };
+            let most = if self.paths
+                < u64::from(*width) * u64::from(*height) * u64::from(spp.saturating_sub(self.resumed_spp))
+            {
+                "up to "
+            } else {
+                ""
+            };
+            let image = image.display();
+            say(format_args!(
+                "Wrote {partial}{image}: {width}x{height}, {most}{spp} spp in {render_seconds:.2} s on {device}"
+            ));
+        }
+        if let Some(last) = self.faults.last().filter(|_| exit == Exit::DEVICE_FAILURE) {
+            say(format_args!("error: the render cannot go on: {}", last.fault.title()));
+        }
+        if json { print_json(self) } else { self.pixel_trace.iter().for_each(print) }
+    }
+}

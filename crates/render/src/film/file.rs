@@ -1,0 +1,193 @@
+//! A stored film: an EXR that any viewer shows, with the film's sums in further channels and a label in its header.
+
+use std::fs;
+use std::ops::Range;
+use std::path::Path;
+
+use candela_device::{Development, FilmLayout, Layer, RenderSettings, ToneMapping};
+use exr::meta::MetaData;
+use exr::prelude::{
+    AnyChannel, AttributeValue, Compression, FlatSamples, LayerAttributes, ReadChannels, ReadLayers, Text,
+    read,
+};
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::words::{Kind, words_of};
+use super::{Exposure, Recipe, new_memory};
+use crate::atomic_file::{self, AnyResult};
+use crate::image_file::{radiance_channels, write_channels};
+use crate::job::check_settings;
+use crate::scheduler::Cursor;
+use crate::{MAX_SAMPLES, Turn};
+
+const VERSION: u32 = 1;
+const ATTRIBUTE: &str = "candela";
+/// Run-length coding packs at best 128 bytes into 2.
+const BEST_COMPRESSION: u64 = 64;
+
+/// What a stored film says of itself.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Label {
+    pub recipe: Recipe,
+    pub turn: Option<Turn>,
+    /// Those that were asked for. A checkpoint has not come to their end.
+    pub samples: Range<u32>,
+    /// Of the whole render.
+    pub all_samples: u32,
+    pub tone: ToneMapping,
+    pub object_names: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Header {
+    version: u32,
+    #[serde(flatten)]
+    pub label: Label,
+    settings: RenderSettings,
+    pub cursor: Cursor,
+    retired_pixels: u64,
+    /// XXH3 of the film's bytes.
+    checksum: String,
+}
+
+fn checksum(film: &[u8]) -> String {
+    format!("{:016x}", xxh3_64(film))
+}
+
+impl Exposure {
+    pub fn store(&self, path: &Path, label: &Label) -> Result<(), String> {
+        atomic_file::write(path, |file| {
+            let layout = FilmLayout::of(&self.settings);
+            let mut channels = radiance_channels(&self.negative(Development::default()))?;
+            for layer in Layer::ALL.into_iter().filter(|&layer| !layout.layer(layer).is_empty()) {
+                let (words, names) =
+                    (bytemuck::cast_slice(&self.bytes()[layout.layer(layer)]), words_of(layer));
+                channels.extend(names.iter().enumerate().map(|(index, &(name, kind))| {
+                    let values = words[index..].iter().step_by(names.len()).copied();
+                    let samples = match kind {
+                        Kind::Float => FlatSamples::F32(values.map(f32::from_bits).collect()),
+                        Kind::Integer => FlatSamples::U32(values.collect()),
+                    };
+                    AnyChannel::new(name, samples)
+                }));
+            }
+            let header = serde_json::to_vec(&Header {
+                version: VERSION,
+                label: label.clone(),
+                settings: self.settings.clone(),
+                cursor: self.cursor,
+                retired_pixels: self.retired_pixels,
+                checksum: checksum(self.bytes()),
+            })?;
+            let mut attributes = LayerAttributes::default();
+            attributes
+                .other
+                .insert(ATTRIBUTE.into(), AttributeValue::Text(Text::from_slice_unchecked(&header)));
+            // Sums of noise barely compress, and this takes no time.
+            write_channels(file, [layout.width, layout.height], channels, attributes, Compression::RLE)
+        })
+    }
+
+    pub fn load(path: &Path) -> Result<(Self, Label), String> {
+        let Header { label, settings, cursor, retired_pixels, checksum: expected, .. } = Header::read(path)?;
+        let layout = FilmLayout::of(&settings);
+        let mut memory = new_memory(layout)?;
+        let damaged =
+            |cause: &dyn std::fmt::Display| format!("{} is cut short or damaged: {cause}", path.display());
+        read_words(path, layout, memory.bytes_mut()).map_err(|error| damaged(&error))?;
+        if checksum(memory.bytes()) != expected {
+            return Err(damaged(&"its samples do not match their checksum"));
+        }
+        Ok((Self { settings, cursor, retired_pixels, memory: memory.into() }, label))
+    }
+
+    /// For a film that was loaded under `stored`, and is to go on under `wanted`.
+    pub fn check_resumable(&self, stored: &Label, wanted: &Label) -> Result<(), String> {
+        stored
+            .recipe
+            .must_match(&wanted.recipe)
+            .map_err(|what| format!("it is from another render: {what}"))?;
+        let (first, end) = (stored.samples.start, self.cursor.samples + self.cursor.pass_samples);
+        match wanted.samples.start == first && end <= wanted.samples.end {
+            true => Ok(()),
+            false => Err(format!("it holds samples {first}..{end}, and {:?} are asked for", wanted.samples)),
+        }
+    }
+}
+
+fn read_words(path: &Path, layout: FilmLayout, film: &mut [u8]) -> AnyResult {
+    let reader = read().no_deep_data().largest_resolution_level().all_channels().first_valid_layer();
+    let channels = exr::prelude::ReadImage::from_file(reader.all_attributes().pedantic(), path)?
+        .layer_data
+        .channel_data
+        .list;
+    for layer in Layer::ALL.into_iter().filter(|&layer| !layout.layer(layer).is_empty()) {
+        let (words, names) =
+            (bytemuck::cast_slice_mut::<_, u32>(&mut film[layout.layer(layer)]), words_of(layer));
+        for (index, (name, _)) in names.iter().enumerate() {
+            let values: &[u32] = match channels.iter().find(|it| it.name == **name).map(|it| &it.sample_data)
+            {
+                Some(FlatSamples::F32(values)) => bytemuck::cast_slice(values),
+                Some(FlatSamples::U32(values)) => values,
+                _ => return Err(format!("it has no 32-bit channel {name}").into()),
+            };
+            words[index..]
+                .iter_mut()
+                .step_by(names.len())
+                .zip(values)
+                .for_each(|(word, value)| *word = *value);
+        }
+    }
+    Ok(())
+}
+
+impl Header {
+    pub fn read(path: &Path) -> Result<Self, String> {
+        Self::try_to_read(path).map_err(|error| format!("{}: {error}", path.display()))
+    }
+
+    fn try_to_read(path: &Path) -> AnyResult<Self> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            version: u32,
+        }
+
+        let file = fs::metadata(path)?;
+        if !file.is_file() {
+            return Err("it is not a regular file".into());
+        }
+        let meta = MetaData::read_from_file(path, false).map_err(|error| {
+            format!("it is no checkpoint or part, or it is cut short or damaged: {error}")
+        })?;
+        let text =
+            |exr: &exr::meta::header::Header| match exr.own_attributes.other.get(&Text::from(ATTRIBUTE)) {
+                Some(AttributeValue::Text(text)) => Some((exr.layer_size, text.as_slice().to_vec())),
+                _ => None,
+            };
+        let (size, text) = (meta.headers.first().and_then(text))
+            .ok_or("it is a plain image, which neither --checkpoint nor --samples wrote")?;
+        let damaged = |error| format!("its label is damaged: {error}");
+        let Versioned { version } = serde_json::from_slice(&text).map_err(damaged)?;
+        if version > VERSION {
+            let cause = format!("its format is {version}, and this one reads {VERSION}");
+            return Err(format!("it is from a newer version of Candela: {cause}").into());
+        }
+        let header: Self = serde_json::from_slice(&text).map_err(damaged)?;
+        check_settings(&header.settings)?;
+        let (layout, Cursor { samples, row, pass_samples }) =
+            (FilmLayout::of(&header.settings), header.cursor);
+        let is_sound = [size.width(), size.height()] == [layout.width as usize, layout.height as usize]
+            && layout.bytes() as u64 <= file.len() * BEST_COMPRESSION
+            && header.settings.region.is_none()
+            && row < layout.height
+            && (row == 0) == (pass_samples == 0)
+            && header.label.samples.start <= samples
+            && samples.saturating_add(pass_samples) <= MAX_SAMPLES;
+        if is_sound {
+            Ok(header)
+        } else {
+            Err("it is cut short or damaged: its label does not fit it".into())
+        }
+    }
+}

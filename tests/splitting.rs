@@ -1,0 +1,265 @@
+//! Renders that outlast one sitting or one device: checkpoints, parts, teams of devices, and a farm's tasks.
+
+use std::fs;
+use std::time::Duration;
+
+use exr::prelude::{FlatSamples, read_first_flat_layer_from_file};
+use nix::sys::signal::Signal;
+
+use crate::support::{Radiance, SCENE, Studio, Test, signal, tests};
+
+pub const TESTS: &[Test] = tests![
+    a_render_killed_at_random_moments_resumes_bit_for_bit,
+    a_checkpoint_outlasts_ctrl_c_and_takes_more_samples,
+    merged_parts_equal_the_single_render,
+    two_workers_share_a_render,
+    a_worker_that_keeps_failing_leaves_its_share_to_the_other,
+];
+
+pub const CPU_TESTS: &[Test] = tests![
+    a_checkpoint_of_another_render_is_refused_with_what_differs,
+    a_damaged_film_is_refused_and_left_whole,
+    a_turntable_resumes_in_its_frame,
+    merge_names_overlaps_mismatches_and_gaps,
+    limits_that_cannot_be_split_are_refused,
+    a_film_of_format_1_merges_and_resumes,
+    a_farms_tasks_give_the_single_render_even_if_run_twice,
+    a_node_that_lacks_an_asset_fails,
+    a_job_of_format_1_runs,
+];
+
+const FILM_V1: &[u8] = include_bytes!("fixtures/film-v1.exr");
+const JOB_V1: &str = include_str!("fixtures/job-v1.json");
+
+#[track_caller]
+fn assert_equal_but_for_rounding(a: &Radiance, b: &Radiance) {
+    assert!(a.pixels.len() == b.pixels.len() && a.mean() > 0.0);
+    for (a, b) in a.pixels.iter().flatten().zip(b.pixels.iter().flatten()) {
+        assert!((a - b).abs() <= 1e-4 * a.max(0.1), "{a} is not {b}");
+    }
+}
+
+impl Studio {
+    fn render_parts(&self, ranges: &[&str], flags: &str) {
+        ranges.iter().for_each(|range| {
+            drop(self.render(&format!("--samples={range} -o {range}.exr {flags}")).exits(0))
+        });
+    }
+}
+
+fn a_render_killed_at_random_moments_resumes_bit_for_bit(studio: &Studio) {
+    let on_cpu = format!("--size=128x96 --spp={}", 400 * std::thread::available_parallelism().unwrap().get());
+    let work = if studio.device == "cpu" { &on_cpu } else { "--size=640x360 --spp=24000" };
+    let flags = format!("{work} --noise=0.0001 --layers --checkpoint=state --checkpoint-every=0.001");
+    for millis in [0, 37, 11] {
+        let mut render = studio.start_render(&flags);
+        render.wait_for("checkpoint at sample");
+        std::thread::sleep(Duration::from_millis(millis));
+        signal(render.id(), Signal::SIGKILL);
+        assert_eq!(render.finish().status, None);
+    }
+    let json = studio.render(&flags).exits(0).json();
+    assert!((1..json["spp"].as_u64().unwrap()).contains(&json["resumed_spp"].as_u64().unwrap()), "{json}");
+    let resumed = fs::read(studio.path("image.exr")).unwrap();
+    studio.render(&format!("{work} --noise=0.0001 --layers")).exits(0);
+    assert!(resumed == fs::read(studio.path("image.exr")).unwrap());
+}
+
+fn a_checkpoint_outlasts_ctrl_c_and_takes_more_samples(studio: &Studio) {
+    let mut render = studio.start_render("--spp=1000000 --checkpoint=state");
+    render.wait_for_launch();
+    let samples = render.press_ctrl_c().exits(130).json()["spp"].as_u64().unwrap();
+    let more = format!("--spp={}", samples + 1030);
+    let json = studio.render(&format!("{more} --checkpoint=state --inject=illegal-address")).exits(0).json();
+    assert_eq!(json["resumed_spp"], samples);
+    let whole = studio.take_image();
+    assert!(whole.has_the_bits_of(&studio.render_image(&more)));
+    assert_eq!(studio.render(&format!("{more} --checkpoint=state")).exits(0).json()["paths"], 0);
+    assert!(whole.has_the_bits_of(&studio.take_image()));
+}
+
+fn a_checkpoint_of_another_render_is_refused_with_what_differs(studio: &Studio) {
+    studio.render("--checkpoint=state").exits(0);
+    let stored = fs::read(studio.path("state")).unwrap();
+    for (flags, difference) in [
+        ("--seed=3", "seed is 0, not 3"),
+        ("--size=8x8", "size is [48,36], not [8,8]"),
+        ("--clay", "model.clay is not set, not true"),
+        ("--env=studio-bright", "lit by"),
+        ("--spp=4", "it holds samples 0..8, and 0..4 are asked for"),
+    ] {
+        studio.render(&format!("--checkpoint=state {flags}")).exits(1).says(difference);
+    }
+    studio.render("--checkpoint=state --exposure=2").exits(0);
+    assert_eq!(stored.len(), fs::read(studio.path("state")).unwrap().len());
+    let stored = fs::read(studio.path("state")).unwrap();
+    studio.write("scene.mtl", "newmtl red\nKd 0 0 1\nnewmtl grey\nKd 0.5 0.5 0.5\n");
+    studio.render("--checkpoint=state").exits(1).says("scene.mtl's contents differ");
+    assert!(stored == fs::read(studio.path("state")).unwrap());
+}
+
+fn a_damaged_film_is_refused_and_left_whole(studio: &Studio) {
+    studio.render("").exits(0);
+    let plain = fs::read(studio.path("image.exr")).unwrap();
+    studio.render_parts(&["0..8"], "");
+    let whole = fs::read(studio.path("0..8.exr")).unwrap();
+    let changed = |at: usize, byte: u8| [&whole[..at], &[byte], &whole[at + 1..]].concat();
+    let version = whole.windows(11).position(|text| text == b"\"version\":1").unwrap() + 10;
+    // Within the last row of the last channel.
+    let last_sum = whole.len() - 3;
+    for (bytes, cause) in [
+        (whole[..whole.len() - 9].to_vec(), "cut short"),
+        (whole[..200].to_vec(), "cut short"),
+        (changed(last_sum, !whole[last_sum]), "damaged"),
+        (changed(version, b'2'), "newer version"),
+        (plain.clone(), "a plain image"),
+        (b"my notes".to_vec(), "no checkpoint or part"),
+    ] {
+        studio.write("bad.exr", &bytes);
+        studio.render("--checkpoint=bad.exr").exits(1).says("bad.exr").says(cause);
+        studio.run("merge -o image.exr bad.exr").exits(1).says("bad.exr").says(cause);
+        assert!(
+            fs::read(studio.path("bad.exr")).unwrap() == bytes
+                && fs::read(studio.path("image.exr")).unwrap() == plain
+        );
+    }
+}
+
+fn a_turntable_resumes_in_its_frame(studio: &Studio) {
+    let flags = "--turntable=3 --checkpoint=state -o t.exr";
+    studio.render(flags).exits(0);
+    let last = fs::read(studio.path("t-0003.exr")).unwrap();
+    ["t-0001.exr", "t-0003.exr"].into_iter().for_each(|name| fs::remove_file(studio.path(name)).unwrap());
+    assert_eq!(studio.render(flags).exits(0).json()["resumed_spp"], 8);
+    assert!(!studio.path("t-0001.exr").exists() && fs::read(studio.path("t-0003.exr")).unwrap() == last);
+    studio.render(&format!("{flags} --turntable=4")).exits(1).says("frame is 3 of 3, not 1 of 4");
+}
+
+fn merged_parts_equal_the_single_render(studio: &Studio) {
+    studio.render_parts(&["0..3", "70..80"], "--spp=80");
+    studio.render_parts(&["3..70"], "--spp=80 --inject=illegal-address@3");
+    let json = studio.run("merge -o merged.exr 70..80.exr 0..3.exr 3..70.exr --json").exits(0).json();
+    assert!(json["spp"] == 80 && json["warnings"] == serde_json::json!([]));
+    studio.render("--spp=80 --layers").exits(0);
+    let [merged, single] = ["merged.exr", "image.exr"].map(|name| studio.path(name));
+    assert_equal_but_for_rounding(&Radiance::read(&merged), &Radiance::read(&single));
+    let layers = |path| -> Vec<FlatSamples> {
+        let channels = read_first_flat_layer_from_file(path).unwrap().layer_data.channel_data.list;
+        channels
+            .into_iter()
+            .filter(|it| !["R", "G", "B"].contains(&&*it.name.to_string()))
+            .map(|it| it.sample_data)
+            .collect()
+    };
+    assert!(layers(&merged).len() == 8 && layers(&merged) == layers(&single));
+
+    studio.run("merge -o merged.exr 0..3.exr 3..70.exr 70..80.exr --denoise=builtin").exits(0);
+    let (noisy, denoised) = (studio.take_image(), studio.render_image("--spp=80 --denoise=builtin"));
+    assert!(Radiance::read(&merged).distance_to(&denoised) < 1e-3 * noisy.distance_to(&denoised));
+}
+
+fn merge_names_overlaps_mismatches_and_gaps(studio: &Studio) {
+    studio.render_parts(&["0..4", "3..5", "5..7"], "");
+    studio.render_parts(&["7..8"], "--bounces=2");
+    let merge = |parts: &str| studio.run(&format!("merge -o merged.png {parts}"));
+    merge("3..5.exr 0..4.exr").exits(1).says("0..4.exr and 3..5.exr overlap: both hold samples 3..4");
+    merge("0..4.exr 0..4.exr").exits(1).says("overlap");
+    merge("0..4.exr 7..8.exr").exits(1).says("7..8.exr").says("bounces is 8, not 2");
+    merge("0..4.exr gone.exr").exits(1).says("gone.exr");
+    assert!(!studio.path("merged.png").exists());
+    merge("0..4.exr 5..7.exr").exits(0).says("samples 4..5").says("samples 7..8").says("no denoising");
+    studio.run("merge -o 0..4.exr 0..4.exr 5..7.exr").exits(1).says("one of the parts");
+}
+
+fn limits_that_cannot_be_split_are_refused(studio: &Studio) {
+    for (flags, cause) in [
+        ("--samples=0..4 --noise=0.1", "cannot go with --samples"),
+        ("--samples=0..4 --time=1", "cannot go with --samples"),
+        ("--samples=4..4", "A below B"),
+        ("--samples=4..9", "past --spp=8"),
+        ("--samples=0..4 -o a.png", "must be an .exr"),
+        ("--device=cpu,cpu --time=1", "several devices"),
+        ("--device=cpu,cpu --checkpoint=state", "one device"),
+    ] {
+        studio.render(flags).exits(2).says(cause);
+    }
+}
+
+fn two_workers_share_a_render(studio: &Studio) {
+    let json = studio.render(&format!("--spp=200 --device={0},{0}", studio.device)).exits(0).json();
+    assert!(json["spp"] == 200 && json["paths"] == 48 * 36 * 200, "{json}");
+    assert_equal_but_for_rounding(&studio.take_image(), &studio.render_image("--spp=200"));
+}
+
+fn a_worker_that_keeps_failing_leaves_its_share_to_the_other(studio: &Studio) {
+    let work = if studio.device == "cpu" { "--spp=1500" } else { "--size=640x360 --spp=1500" };
+    let flags =
+        format!("{work} --device={0},{0} --inject=illegal-address@0 --inject-count=always", studio.device);
+    let finished = studio.render(&flags).exits(0).says("take over its share");
+    assert!(finished.json()["spp"] == 1500 && finished.faults().len() == 3);
+    assert_equal_but_for_rounding(&studio.take_image(), &studio.render_image(work));
+}
+
+fn a_film_of_format_1_merges_and_resumes(studio: &Studio) {
+    let flags = "--size=8x6 --eye=0,3,6 --target=0,0,0 --layers";
+    studio.write("0..4.exr", FILM_V1);
+    studio.render_parts(&["4..8"], flags);
+    studio.run("merge -o merged.exr 0..4.exr 4..8.exr").exits(0);
+    assert_eq!(studio.render(&format!("{flags} --checkpoint=0..4.exr")).exits(0).json()["resumed_spp"], 4);
+    assert_equal_but_for_rounding(&Radiance::read(&studio.path("merged.exr")), &studio.take_image());
+}
+
+fn a_farms_tasks_give_the_single_render_even_if_run_twice(studio: &Studio) {
+    let name = "it's-\"$(touch${IFS}run)\"-{{Param.X}}";
+    fs::copy(studio.path(SCENE), studio.path(&format!("{name}.obj"))).unwrap();
+    let flags = "--size=48x36 --spp=7 --turntable=2 --fov=40";
+    for (engine, files) in [("openjd", &["template.json"][..]), ("slurm", &["submit.sh", "task.sbatch"])] {
+        let json = studio
+            .run(&format!("farm {name}.obj --engine={engine} -o {name}.exr --parts=3 {flags} --json"))
+            .exits(0)
+            .json();
+        assert!(
+            json["render_tasks"] == 6
+                && json["merge_tasks"] == 2
+                && json["assets"].as_array().unwrap().len() == 2
+        );
+        for file in files {
+            assert!(
+                !fs::read_to_string(studio.path(&format!("{name}-farm/{file}"))).unwrap().contains("touch")
+            );
+        }
+    }
+    let task = |words: &str| studio.run(&format!("task {name}-farm {words}"));
+    task("merge 1").exits(1).says("0002-0000.exr");
+    [5, 4, 3, 2, 1, 0, 4].into_iter().for_each(|number| drop(task(&format!("render {number}")).exits(0)));
+    task("render 6").exits(2);
+    studio.run(&format!("render {SCENE} -o single.exr {flags}")).exits(0);
+    for frame in 1..=2 {
+        task(&format!("merge {}", frame - 1)).exits(0);
+        let [merged, single] =
+            [name, "single"].map(|name| Radiance::read(&studio.path(&format!("{name}-000{frame}.exr"))));
+        assert_equal_but_for_rounding(&merged, &single);
+    }
+}
+
+fn a_node_that_lacks_an_asset_fails(studio: &Studio) {
+    studio.run(&format!("farm {SCENE} --engine=slurm --size=8x6")).exits(0).says("scene.mtl");
+    studio.run(&format!("farm {SCENE} --engine=slurm --folder=.")).exits(1).says("holds other files");
+    fs::remove_file(studio.path("scene.mtl")).unwrap();
+    studio.run("task scene-farm render 0").exits(1).says("this node lacks").says("scene.mtl");
+}
+
+fn a_job_of_format_1_runs(studio: &Studio) {
+    studio.write(
+        "job/shot.candela",
+        "version = 1\n[model]\npath = '../scene.obj'\n[output]\nsize = [8, 6]\nsamples = 4\n",
+    );
+    fs::create_dir(studio.path("job/parts")).unwrap();
+    studio.write("job/job.json", JOB_V1);
+    ["render 2", "render 3", "merge 1"]
+        .into_iter()
+        .for_each(|task| drop(studio.run(&format!("task job {task}")).exits(0)));
+    assert_eq!(image::image_dimensions(studio.path("spin-0002.png")).unwrap(), (8, 6));
+    studio.write("job/job.json", JOB_V1.replace("\"version\": 1", "\"version\": 2"));
+    studio.run("task job render 0").exits(1).says("newer version");
+}
