@@ -170,6 +170,27 @@ impl<T: Pod> DeviceBuffer<T> {
         Ok(())
     }
 
+    /// Copies elements of another device's buffer to `start`. One of the two devices must be the CPU, and neither
+    /// may have a kernel queued.
+    pub(crate) fn exchange(&self, start: usize, source: &Self, elements: Range<usize>) -> Result<()> {
+        let ((to, bytes), (from, _)) =
+            (self.span(start, elements.len()), source.span(elements.start, elements.len()));
+        match (&self.memory.backend, &source.memory.backend) {
+            _ if bytes == 0 => Ok(()),
+            (_, Backend::Cpu(_)) => {
+                // SAFETY: `span` is within the source, which no kernel is writing.
+                self.write(start, unsafe {
+                    std::slice::from_raw_parts(pointer_to(from).cast(), elements.len())
+                })
+            }
+            (Backend::Cpu(_), Backend::Cuda(cuda)) => {
+                // SAFETY: `span` is within this buffer, which no kernel is using.
+                cuda.read(unsafe { std::slice::from_raw_parts_mut(pointer_to(to), bytes) }, from)
+            }
+            _ => Err(DeviceError::new(FaultKind::BadLaunch, "a copy between two cards")),
+        }
+    }
+
     /// Waits for queued kernels first.
     pub fn read(&self, elements: Range<usize>) -> Result<Vec<T>> {
         if let Backend::Cuda(cuda) = &self.memory.backend {

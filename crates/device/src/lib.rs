@@ -48,4 +48,4 @@ pub use pack::*;
 pub use packed::{Packed, PackedHandle, Packer, Section};
 pub use settings::*;
 pub use shared_memory::{SharedMemory, SharedMemoryHandle};
-pub use tracer::{Bounce, FrameTarget, LaunchReport, Picked, PixelTrace, Tracer, estimate_device_bytes};
+pub use tracer::{Bounce, FrameTarget, LaunchReport, Picked, PixelTrace, Tracer};

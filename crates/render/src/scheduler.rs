@@ -95,6 +95,8 @@ impl Pace {
         first_launch_fills: 4.0,
         first_pass_fills: 32.0,
     };
+    /// Each pass takes the whole film to the card and back.
+    pub const PAGED: Self = Self { pass_seconds: 60.0, first_pass_fills: 2048.0, ..Self::UNATTENDED };
 }
 
 /// What the next launch has to fit.

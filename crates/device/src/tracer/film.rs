@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
+use bytemuck::Zeroable;
 use candela_shaders::abi::{Buffer, FORM_SCREEN, Film, RetireParams, SobolEntry};
 
+use super::paging::Paging;
 use super::{Tracer, sobol};
 use crate::darkroom::{Order, Print, at_least, region_in};
 use crate::{
@@ -23,7 +25,9 @@ pub enum FrameTarget<'a> {
 pub struct ResidentFilm {
     pub settings: RenderSettings,
     pub layout: FilmLayout,
-    bytes: Arc<DeviceBuffer<u8>>,
+    /// With paging, this and `active_pixels` are the host's.
+    pub bytes: Arc<DeviceBuffer<u8>>,
+    pub paging: Option<Paging>,
     snapshot: Arc<DeviceBuffer<u8>>,
     frame: Option<DeviceBuffer<u8>>,
     active_pixels: DeviceBuffer<u32>,
@@ -32,7 +36,12 @@ pub struct ResidentFilm {
 }
 
 impl ResidentFilm {
-    pub fn new(device: &Device, settings: &RenderSettings, old: Option<Self>) -> Result<Self> {
+    pub fn new(
+        device: &Device,
+        settings: &RenderSettings,
+        limit_bytes: usize,
+        old: Option<Self>,
+    ) -> Result<Self> {
         let (layout, tile) = (FilmLayout::of(settings), settings.film_tile());
         let fits = |start: u32, len: u32, side: u32| {
             len > 0 && start.saturating_add(len) <= side && side <= MAX_IMAGE_SIDE
@@ -41,23 +50,32 @@ impl ResidentFilm {
             let message = format!("{tile:?} is no part of an image of {:?} pixels", settings.size);
             return Err(DeviceError::new(FaultKind::BadLaunch, message));
         }
-        let is_large_enough =
-            |old: &Self| old.bytes.len() >= layout.bytes() && old.snapshot.len() >= layout.snapshot_bytes();
-        let film = match old.filter(is_large_enough) {
+        let band = Paging::band(layout, limit_bytes);
+        let snapshot_bytes = if band.is_some() { 0 } else { layout.snapshot_bytes() };
+        let suits = |old: &Self| {
+            let is_large_enough = old.bytes.len() >= layout.bytes() && old.snapshot.len() >= snapshot_bytes;
+            is_large_enough && old.paging.is_none() && band.is_none()
+        };
+        let film = match old.filter(suits) {
             Some(old) => {
                 old.bytes.zero_part(0..layout.bytes())?;
                 Self { settings: settings.clone(), layout, ..old }
             }
-            None => Self {
-                settings: settings.clone(),
-                layout,
-                bytes: Arc::new(device.allocate("film", layout.bytes())?),
-                snapshot: Arc::new(device.allocate_unwritten("snapshot", layout.snapshot_bytes())?),
-                frame: None,
-                active_pixels: device.allocate("active_pixels", 1)?,
-                sobol: device.upload("sobol", &sobol::table())?,
-                rays: device.allocate("rays", 1)?,
-            },
+            None => {
+                let paging = band.map(|band| Paging::new(device, band)).transpose()?;
+                let holder = paging.as_ref().map_or(device, |paging| &paging.host);
+                Self {
+                    settings: settings.clone(),
+                    layout,
+                    bytes: Arc::new(holder.allocate("film", layout.bytes())?),
+                    snapshot: Arc::new(device.allocate_unwritten("snapshot", snapshot_bytes)?),
+                    frame: None,
+                    active_pixels: holder.allocate("active_pixels", 1)?,
+                    sobol: device.upload("sobol", &sobol::table())?,
+                    rays: device.allocate("rays", 1)?,
+                    paging,
+                }
+            }
         };
         device.watch_film(tile)?;
         Ok(film)
@@ -66,6 +84,12 @@ impl ResidentFilm {
     pub fn view(&self) -> Film {
         let tile = self.settings.film_tile();
         self.layout.view(&self.bytes, [tile.x, tile.y])
+    }
+
+    /// A paged film has only its place and size there.
+    pub fn view_on_device(&self) -> Film {
+        let Film { x, y, width, height, .. } = self.view();
+        if self.paging.is_some() { Film { x, y, width, height, ..Film::zeroed() } } else { self.view() }
     }
 }
 
@@ -82,7 +106,7 @@ impl Tracer {
     pub fn snapshot(&mut self) -> Result<FilmSnapshot> {
         let film = self.film()?;
         let bytes = film.layout.bytes();
-        if film.layout.snapshot_bytes() == 0 {
+        if film.layout.snapshot_bytes() == 0 || film.paging.is_some() {
             self.device.finish()?;
             return Ok(FilmSnapshot { buffer: film.bytes.clone(), bytes, is_live: true });
         }
@@ -142,8 +166,9 @@ impl Tracer {
             threshold: noise_threshold.unwrap_or(0.0),
             padding: 0,
         };
-        self.device.launch(Kernel::new("develop", "retire_clean_pixels"), pixels, &params)?;
-        self.device.finish()?;
+        let holder = film.paging.as_ref().map_or(&self.device, |paging| &paging.host);
+        holder.launch(Kernel::new("develop", "retire_clean_pixels"), pixels, &params)?;
+        holder.finish()?;
         Ok(film.active_pixels.read(0..1)?[0].into())
     }
 }

@@ -18,7 +18,7 @@ impl Tracer {
             geometry: scene.geometry.view(bvh),
             materials: scene.materials.table(),
             lights: scene.lights.view(self.environment.as_ref(), &settings.environment),
-            film: film.view(),
+            film: film.view_on_device(),
             sobol: film.sobol.view(),
             records: Buffer::EMPTY,
             rays: film.rays.view(),

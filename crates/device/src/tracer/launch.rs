@@ -12,7 +12,7 @@ use crate::{DeviceError, Exception, FaultKind, Injection, Kernel, KernelLaunch, 
 const RENDER_PATHS: Kernel = Kernel::new("paths", "render_paths");
 const DEBUG_VIEW: Kernel = Kernel::new("debug_views", "debug_view");
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct LaunchReport {
     pub paths: u64,
     pub rays: u64,
@@ -45,13 +45,26 @@ impl Tracer {
     /// trusted.
     pub fn launch(&mut self, samples: Range<u32>, rows: Range<u32>) -> Result<LaunchReport> {
         self.allocate_queues()?;
-        let mut job = self.job()?;
+        let job = self.job()?;
         let (width, height) = (job.film.width, job.film.height);
         if let Some(injection) = self.injection.take() {
             self.cause(injection, job, height / 2 * width + width / 2, samples.start)?;
         }
+        let rows = rows.start.min(height)..rows.end.min(height);
+        match &self.film()?.paging {
+            Some(paging) => self.launch_paged(paging, samples, rows),
+            None => self.launch_rows(job, samples, rows),
+        }
+    }
+
+    pub(super) fn launch_rows(
+        &self,
+        mut job: Job,
+        samples: Range<u32>,
+        rows: Range<u32>,
+    ) -> Result<LaunchReport> {
         self.film()?.rays.zero()?;
-        let pixels = rows.start.min(height) * width..rows.end.min(height) * width;
+        let pixels = rows.start * job.film.width..rows.end * job.film.width;
         let paths = pixels.len() as u64 * samples.len() as u64;
         let capacity = self.queues.as_ref().map_or(u32::MAX.into(), |queues| queues.capacity() as u64);
         self.add_guides(job, samples.clone(), pixels.clone())?;

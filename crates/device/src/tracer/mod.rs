@@ -4,6 +4,7 @@ mod film;
 mod guides;
 mod job;
 mod launch;
+mod paging;
 mod pixel_trace;
 mod resident;
 mod sobol;
@@ -22,6 +23,7 @@ use crate::{
     PackedScene, RenderSettings, Result,
 };
 use film::ResidentFilm;
+use paging::Paging;
 use resident::{ResidentBvh, ResidentEnvironment, ResidentScene};
 use wavefront::{BYTES_PER_PATH, Pipeline, Queues};
 
@@ -43,26 +45,13 @@ pub struct Tracer {
     bvh: Option<ResidentBvh>,
     environment: Option<ResidentEnvironment>,
     film: Option<ResidentFilm>,
+    /// A larger film is paged.
+    film_limit_bytes: usize,
     darkroom: Darkroom,
     /// Only on a card.
     queues: Option<Queues>,
     paths_in_flight: u64,
     injection: Option<Injection>,
-}
-
-/// The least device memory in which a render can run.
-pub fn estimate_device_bytes(
-    scene: &PackedScene,
-    environment: Option<&PackedEnvironment>,
-    settings: &RenderSettings,
-) -> u64 {
-    let layout = FilmLayout::of(settings);
-    let film_snapshot_and_frame = layout.bytes() + layout.snapshot_bytes() + 4 * layout.pixel_count();
-    let queues = FEWEST_PATHS_IN_FLIGHT * BYTES_PER_PATH;
-    scene.device_bytes()
-        + environment.map_or(0, PackedEnvironment::bytes)
-        + film_snapshot_and_frame as u64
-        + queues
 }
 
 fn required<'a, T>(part: &'a Option<T>, name: &str) -> Result<&'a T> {
@@ -80,6 +69,7 @@ impl Tracer {
             bvh: None,
             environment: None,
             film: None,
+            film_limit_bytes: usize::MAX,
             darkroom: Darkroom::default(),
             queues: None,
             paths_in_flight,
@@ -89,6 +79,21 @@ impl Tracer {
 
     pub fn device(&self) -> &Device {
         &self.device
+    }
+
+    /// The least device memory in which a render can run.
+    pub fn estimate_bytes(
+        &self,
+        scene: &PackedScene,
+        environment: Option<&PackedEnvironment>,
+        settings: &RenderSettings,
+    ) -> u64 {
+        let layout = FilmLayout::of(settings);
+        let film_snapshot_and_frame = layout.bytes() + layout.snapshot_bytes() + 4 * layout.pixel_count();
+        let film =
+            Paging::band(layout, self.film_limit_bytes).map_or(film_snapshot_and_frame, |band| band.bytes());
+        let queues = FEWEST_PATHS_IN_FLIGHT * BYTES_PER_PATH;
+        scene.device_bytes() + environment.map_or(0, PackedEnvironment::bytes) + film as u64 + queues
     }
 
     /// It drops the BVH, unless the last scene had the same geometry.
@@ -156,8 +161,8 @@ impl Tracer {
 
     /// Clears the film, and does all allocating and compiling that launches would otherwise wait for.
     pub fn start(&mut self, settings: &RenderSettings) -> Result<()> {
-        let mut old = self.film.take();
-        self.film = Some(self.making_room(|device| ResidentFilm::new(device, settings, old.take()))?);
+        let (mut old, limit) = (self.film.take(), self.film_limit_bytes);
+        self.film = Some(self.making_room(|device| ResidentFilm::new(device, settings, limit, old.take()))?);
         if let (Some(cuda), Some(scene)) = (self.device.cuda(), &self.scene) {
             Pipeline::of(scene).compile(cuda)?;
             cuda.prepare(DEVELOP)?;
@@ -202,7 +207,7 @@ impl Tracer {
 
     fn allocate_queues(&mut self) -> Result<()> {
         let layout = self.film()?.layout;
-        let useful = match layout.bytes() > LARGE_FILM_BYTES {
+        let useful = match layout.bytes() > LARGE_FILM_BYTES && !self.is_film_paged() {
             true => PATHS_BESIDE_A_LARGE_FILM,
             false => layout.pixel_count() as u64 * MOST_PATHS_PER_PIXEL,
         };

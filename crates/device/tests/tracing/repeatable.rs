@@ -1,6 +1,6 @@
 //! What must not change a sample, and what validation must notice.
 
-use candela_device::{DeviceId, FaultKind, PackOptions, Tile};
+use candela_device::{DeviceId, FaultKind, FilmLayout, PackOptions, Tile};
 use candela_scene::{EnvironmentMap, Light, Material};
 use glam::{Affine3A, DVec3, Vec3};
 
@@ -8,6 +8,7 @@ use crate::shot::{BUILDERS, Shot, assert_close, even_sky, lambert, sphere, squar
 
 pub const TESTS: &[crate::Test] = &[
     ("launch_sizes_and_tiles_keep_every_bit", launch_sizes_and_tiles_keep_every_bit),
+    ("a_paged_film_keeps_every_bit", a_paged_film_keeps_every_bit),
     ("the_tree_does_not_change_the_image", the_tree_does_not_change_the_image),
     ("identical_triangles_count_once", identical_triangles_count_once),
     ("instances_look_like_copies", instances_look_like_copies),
@@ -47,6 +48,28 @@ fn launch_sizes_and_tiles_keep_every_bit(id: DeviceId) {
     assert!(shot.film_of(&mut tracer) == whole);
     shot.settings.tile = Some(Tile { x: 3, y: 9, width: 7, height: 2 });
     assert!(shot.render(id, 300) == [&whole[9 * 16 + 3..][..7], &whole[10 * 16 + 3..][..7]].concat());
+}
+
+fn a_paged_film_keeps_every_bit(id: DeviceId) {
+    let mut shot = still_life();
+    let settings = &mut shot.settings;
+    (settings.guides, settings.backdrop.ground, settings.noise_threshold) = (true, true, Some(0.3));
+    settings.tile = Some(Tile { x: 1, y: 2, width: 15, height: 14 });
+    let bytes = FilmLayout::of(settings).bytes();
+    let [resident, paged] = [bytes, bytes / 4].map(|limit| {
+        let mut tracer = shot.start(id);
+        tracer.page_films_over(limit);
+        tracer.start(&shot.settings).unwrap();
+        assert_eq!(tracer.is_film_paged(), limit < bytes);
+        let rays = [0..5, 5..16].map(|rows| tracer.launch(0..16, rows).unwrap().rays);
+        let active = tracer.retire_clean_pixels().unwrap();
+        assert!((1..15 * 14).contains(&active), "{active}");
+        tracer.launch(16..20, 0..16).unwrap();
+        let mut film = vec![0; bytes];
+        tracer.snapshot().unwrap().copy_to(&mut film).unwrap();
+        (rays, film, tracer.trace_pixel([8, 12], 3).unwrap().radiance)
+    });
+    assert!(resident == paged);
 }
 
 fn the_tree_does_not_change_the_image(id: DeviceId) {

@@ -1,19 +1,29 @@
-//! Refuses a render that cannot fit, before any of it is uploaded.
+//! Fits a render into the device's memory, or refuses it before any of it is uploaded.
 
 use candela_device::{
-    Device, DeviceError, DeviceId, FaultKind, FilmLayout, PackedEnvironment, PackedScene, RenderSettings,
-    Result, estimate_device_bytes,
+    DeviceError, DeviceId, FaultKind, FilmLayout, PackedEnvironment, PackedScene, RenderSettings, Result,
+    Tracer,
 };
 
 use crate::format_bytes;
 
+/// For a render that shows no frames.
+pub(super) fn page_large_films(tracer: &mut Tracer) -> Result<()> {
+    const LARGEST_ON_A_CARD: u64 = 3 << 30;
+    if tracer.device().info().id != DeviceId::Cpu {
+        let total = tracer.device().memory()?.total_bytes;
+        tracer.page_films_over(LARGEST_ON_A_CARD.min(total / 2) as usize);
+    }
+    Ok(())
+}
+
 pub(super) fn check_memory(
-    device: &Device,
+    tracer: &Tracer,
     scene: &PackedScene,
     environment: Option<&PackedEnvironment>,
     settings: &RenderSettings,
 ) -> Result<()> {
-    let mut needed = estimate_device_bytes(scene, environment, settings);
+    let (device, mut needed) = (tracer.device(), tracer.estimate_bytes(scene, environment, settings));
     if device.info().id == DeviceId::Cpu {
         // The scene is in this memory already, and the parent's two snapshots will join it.
         needed = needed.saturating_sub(scene.bytes()) + 2 * FilmLayout::of(settings).bytes() as u64;

@@ -11,7 +11,7 @@ use candela_device::{
 use super::film::Film;
 use super::frames::Frames;
 use super::link::{Input, tell, tell_busy};
-use super::memory::check_memory;
+use super::memory::{check_memory, page_large_films};
 use super::snapshots::Snapshots;
 use crate::protocol::{FilmOrder, Order, Report, Task, WorkerConfig};
 use crate::scheduler::{Cursor, Demand, Pace, Scheduler};
@@ -95,6 +95,9 @@ impl Renderer {
 
     pub fn run(&mut self, inputs: &Receiver<Input>) -> Result<()> {
         self.tell_memory()?;
+        if !self.attended {
+            page_large_films(&mut self.tracer)?;
+        }
         loop {
             let awaited = if self.step()? { None } else { self.wait(inputs) };
             for input in awaited.into_iter().chain(inputs.try_iter()) {
@@ -284,7 +287,7 @@ impl Renderer {
         if let Some(scene) = &scene {
             if !self.tracer.has_version_of(scene) {
                 let environment = environment.as_ref().and_then(Option::as_ref);
-                check_memory(self.tracer.device(), scene, environment, settings)?;
+                check_memory(&self.tracer, scene, environment, settings)?;
                 self.scheduler = Scheduler::default();
             }
             self.tracer.set_scene(scene)?;
@@ -370,6 +373,7 @@ impl Renderer {
 
     fn pace(&self, film: &Film) -> Pace {
         match self.attended {
+            false if self.tracer.is_film_paged() => Pace::PAGED,
             false => Pace::UNATTENDED,
             true if film.age() < MOVING_TIME => Pace::MOVING,
             true => Pace::WATCHED,

@@ -6,6 +6,7 @@ use std::sync::mpsc::Sender;
 use std::time::{Duration, Instant};
 
 use candela_device::{DeviceId, Result, SharedMemory, Tracer};
+use rayon::prelude::*;
 
 use super::film::Film;
 use super::link::{Input, tell, tell_busy};
@@ -58,7 +59,9 @@ impl Snapshots {
 
     /// Takes the page faults of the first copy now, when no clock runs.
     pub fn prepare_buffer(&mut self) {
-        self.spare.iter_mut().for_each(|buffer| touch_pages(buffer.bytes_mut()));
+        if let Some(buffer) = &mut self.spare {
+            buffer.bytes_mut().par_chunks_mut(4096 * PAGE_BYTES).for_each(touch_pages);
+        }
     }
 
     pub fn film_started(&mut self, after_fault: bool) {
