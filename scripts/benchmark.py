@@ -40,9 +40,12 @@ class Bench:
         return [str(self.scenes / name / about["obj"]), *flags, f"--fov={camera['fov_y_degrees']}", f"--env={sky}"]
 
     def render(self, *arguments: str, variables: dict[str, str] | None = None) -> Report:
+        image = str(self.scratch / "image.jpg")
+        return self.run("render", "-o", image, *arguments, f"--device={self.device}", variables=variables)
+
+    def run(self, *arguments: str, variables: dict[str, str] | None = None) -> Report:
         """The JSON report, with `wall_seconds` and the peak of `host_bytes` in the program and its worker."""
-        command = [self.candela, "render", "-o", str(self.scratch / "image.jpg"), *arguments]
-        command += [f"--device={self.device}", "--json"]
+        command = [self.candela, *arguments, "--json"]
         start, peak = time.perf_counter(), 0
         log, environment = self.scratch / "log", os.environ | (variables or {})
         with log.open("w") as errors, Popen(command, stdout=PIPE, stderr=errors, env=environment) as process:
@@ -165,6 +168,46 @@ def recovery(bench: Bench) -> None:
     print(f"{ready:.1f} Mpaths/s with snapshots and {unready:.1f} without: they cost {1 - ready / unready:.1%}")
 
 
+def checkpoints(bench: Bench) -> None:
+    """At one a second, since the default interval would need hours to show a difference."""
+    path = bench.scratch / "checkpoint"
+    plain = bench.render(*bench.scene("sponza"), "--spp=1024")
+    kept = bench.render(*bench.scene("sponza"), "--spp=1024", f"--checkpoint={path}", "--checkpoint-every=1")
+    for key in ("render_seconds", "wall_seconds"):
+        print(f"{key}: {plain[key]:.2f} without and {kept[key]:.2f} with a checkpoint every second")
+    print(f"The file has {path.stat().st_size / 1e6:.0f} MB")
+
+
+def tasks(bench: Bench) -> None:
+    """A farm's tasks take the first card, whatever --device says."""
+    folder = str(bench.scratch / "farm")
+    bench.run("farm", *bench.scene("sponza"), "--engine=slurm", f"--folder={folder}", "--spp=64", "--parts=4")
+    for number in range(4):
+        report = bench.run("task", folder, "render", str(number))
+        print(f"A render task took {report['wall_seconds'] - report['render_seconds']:.2f} s beside its samples")
+    parts = sorted(map(str, Path(folder).glob("parts/*.exr")))
+    for count in (1, 4):
+        report = bench.run("merge", "-o", str(bench.scratch / "image.png"), *parts[:count])
+        print(f"Merging {count} into a denoised PNG took {report['wall_seconds']:.2f} s")
+
+
+def merging(bench: Bench) -> None:
+    parts = [str(bench.scratch / f"{number}.exr") for number in range(64)]
+    for number, part in enumerate(parts):
+        bench.render(*bench.scene("sponza"), "--size=960x540", f"--samples={number}..{number + 1}", "-o", part)
+    for count in (4, 64):
+        report = bench.run("merge", "-o", str(bench.scratch / "image.exr"), *parts[:count])
+        print(f"{count} parts: {report['host_bytes'] / 1e6:.0f} MB, {report['wall_seconds']:.2f} s")
+
+
+def poster(bench: Bench) -> None:
+    report = bench.render(bench.scene("dragon")[0], "--size=16384x16384", "--spp=16")
+    print(
+        f"16384x16384: {report['device_memory_bytes'] / 1e6:.0f} MB on the device, {report['host_bytes'] / 1e9:.0f} GB "
+        f"on the host, {report['render_seconds']:.1f} s of rendering, {report['wall_seconds']:.0f} s in all"
+    )
+
+
 def denoiser(bench: Bench) -> None:
     import mitsuba
     import numpy as np
@@ -187,9 +230,8 @@ def denoiser(bench: Bench) -> None:
 
 
 def main() -> None:
-    parts: dict[str, Callable[[Bench], None]] = {
-        part.__name__: part for part in (materials, builders, loading, memory, recovery, denoiser)
-    }
+    functions = (materials, builders, loading, memory, recovery, checkpoints, tasks, merging, poster, denoiser)
+    parts: dict[str, Callable[[Bench], None]] = {part.__name__: part for part in functions}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("candela", help="the binary")
     parser.add_argument("scenes", type=Path)

@@ -31,6 +31,10 @@ fn main() -> Result<(), Box<dyn Error>> {
                 .arg("-c")
                 .arg("-o")
                 .arg(&object);
+            if build == NativeBuild::Avx2 && env::var("CARGO_CFG_TARGET_OS")? == "windows" {
+                // GCC bug 54412: it cannot align the stack for AVX there.
+                command.arg("-Wa,-muse-unaligned-vector-move");
+            }
             commands.push(command);
             library.object(object);
             writeln!(declarations, "fn candela_{name}(kernel: *const c_char) -> Option<NativeKernel>;")?;

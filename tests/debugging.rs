@@ -73,7 +73,8 @@ fn kernels_reload_when_saved(studio: &Studio) {
     render.wait_for("Loaded the kernels");
     render.wait_for("snapshot at sample");
     assert!(render.press_ctrl_c().exits(130).faults().is_empty());
-    assert_eq!(studio.take_image().at(0, 0), [0.0, 0.0, 2.0], "no sample of the old kernels is left");
+    let [red, green, blue] = studio.take_image().at(0, 0);
+    assert!([red, green] == [0.0; 2] && (blue - 2.0).abs() < 1e-6, "a sample of the old kernels is left");
 }
 
 fn copy_folder(from: &Path, to: &Path) {

@@ -1,4 +1,4 @@
-//! End-to-end tests of the `candela` program.
+//! End-to-end tests of the `candela` program and library.
 //!
 //! A test that needs a device is listed as `cpu::NAME` and as `cuda::NAME`; with no card, the second is ignored.
 //! This binary can be copied to another machine: it finds the program through `CANDELA_BINARY`, or else in or
@@ -7,6 +7,7 @@
 
 mod bad_input;
 mod debugging;
+mod library;
 mod pictures;
 mod recovery;
 mod rendering;
@@ -19,6 +20,7 @@ use libtest_mimic::{Arguments, Trial};
 use support::{Studio, Test, has_card};
 
 fn main() {
+    candela::serve_as_worker_if_asked();
     let on_both = [
         rendering::TESTS,
         recovery::TESTS,
@@ -26,6 +28,7 @@ fn main() {
         reports::TESTS,
         pictures::TESTS,
         splitting::TESTS,
+        library::TESTS,
     ]
     .concat();
     let on_cpu = [
@@ -34,6 +37,7 @@ fn main() {
         reports::CPU_TESTS,
         pictures::CPU_TESTS,
         splitting::CPU_TESTS,
+        library::CPU_TESTS,
     ]
     .concat();
     let mut trials: Vec<_> = on_both.iter().chain(&on_cpu).map(|&test| trial("cpu", test, true)).collect();

@@ -12,6 +12,7 @@ pub const TESTS: &[Test] = tests![
     a_render_killed_at_random_moments_resumes_bit_for_bit,
     a_checkpoint_outlasts_ctrl_c_and_takes_more_samples,
     merged_parts_equal_the_single_render,
+    a_part_survives_a_fault_in_its_first_sample,
     two_workers_share_a_render,
     a_worker_that_keeps_failing_leaves_its_share_to_the_other,
 ];
@@ -136,8 +137,7 @@ fn a_turntable_resumes_in_its_frame(studio: &Studio) {
 }
 
 fn merged_parts_equal_the_single_render(studio: &Studio) {
-    studio.render_parts(&["0..3", "70..80"], "--spp=80");
-    studio.render_parts(&["3..70"], "--spp=80 --inject=illegal-address@3");
+    studio.render_parts(&["0..3", "3..70", "70..80"], "--spp=80");
     let json = studio.run("merge -o merged.exr 70..80.exr 0..3.exr 3..70.exr --json").exits(0).json();
     assert!(json["spp"] == 80 && json["warnings"] == serde_json::json!([]));
     studio.render("--spp=80 --layers").exits(0);
@@ -156,6 +156,11 @@ fn merged_parts_equal_the_single_render(studio: &Studio) {
     studio.run("merge -o merged.exr 0..3.exr 3..70.exr 70..80.exr --denoise=builtin").exits(0);
     let (noisy, denoised) = (studio.take_image(), studio.render_image("--spp=80 --denoise=builtin"));
     assert!(Radiance::read(&merged).distance_to(&denoised) < 1e-3 * noisy.distance_to(&denoised));
+}
+
+fn a_part_survives_a_fault_in_its_first_sample(studio: &Studio) {
+    let disturbed = studio.render_image("--samples=3..8 --inject=illegal-address@3");
+    assert!(disturbed.has_the_bits_of(&studio.render_image("--samples=3..8")));
 }
 
 fn merge_names_overlaps_mismatches_and_gaps(studio: &Studio) {

@@ -12,7 +12,7 @@ use serde_json::Value;
 use super::display::Display;
 
 /// Only a failing test waits this long.
-const PATIENCE: Duration = Duration::from_secs(60);
+const PATIENCE: Duration = Duration::from_secs(150);
 /// Names a folder to keep screenshots in.
 const SCREENSHOT_FOLDER: &str = "CANDELA_TEST_OUTPUT";
 

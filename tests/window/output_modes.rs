@@ -1,16 +1,21 @@
 //! The four ways from the worker to the screen.
 
+use nix::sys::signal::Signal;
+
 use super::assert_looks_the_same;
 use super::display::Display;
 use super::driver::{Window, fault_count, shown_samples};
 use super::faults::survive;
-use crate::support::{Finished, SCENE, Studio, Test, tests};
+use crate::support::{Finished, SCENE, Studio, Test, signal, tests};
 
 /// These need a card that also draws the window.
 pub const TESTS: &[Test] = tests![
     window_switches_modes_and_loses_no_sample,
     window_shows_the_same_pixels_in_every_mode,
-    window_survives_faults_in_every_mode,
+    window_survives_faults_in_device_mode,
+    window_survives_faults_in_gl_interop_mode,
+    window_survives_faults_in_zero_copy_mode,
+    window_survives_faults_in_peer_mode,
 ];
 
 pub const CPU_TESTS: &[Test] = tests![
@@ -84,21 +89,44 @@ fn window_shows_the_same_pixels_in_every_mode(studio: &Studio) {
     assert_looks_the_same(&pictures[0], &studio.render_png(&arguments));
 }
 
-fn window_survives_faults_in_every_mode(studio: &Studio) {
-    let mut window = studio.open_endless();
-    MODES.iter().for_each(|mode| survives_faults_in(&mut window, mode));
-    window.quit();
+fn window_survives_faults_in_device_mode(studio: &Studio) {
+    survives_faults_in(studio, "device");
 }
 
-fn survives_faults_in(window: &mut Window, mode: &str) {
-    switch_to(window, mode);
-    for (keys, kind) in [("alt+i", "illegal-address"), ("alt+m", "misaligned-address"), ("alt+h", "hang")] {
+fn window_survives_faults_in_gl_interop_mode(studio: &Studio) {
+    survives_faults_in(studio, "gl-interop");
+}
+
+fn window_survives_faults_in_zero_copy_mode(studio: &Studio) {
+    survives_faults_in(studio, "zero-copy");
+}
+
+fn window_survives_faults_in_peer_mode(studio: &Studio) {
+    survives_faults_in(studio, "peer");
+}
+
+fn survives_faults_in(studio: &Studio, mode: &str) {
+    let mut window = studio.open_endless();
+    window.wait_for_samples(1);
+    switch_to(&mut window, mode);
+    let faults = [
+        ("", "worker-crash"),
+        ("alt+h", "hang"),
+        ("alt+i", "illegal-address"),
+        ("alt+m", "misaligned-address"),
+    ];
+    for (keys, kind) in faults {
         window.wait_for_samples(shown_samples(&window.status) + 1);
-        survive(window, |window| window.press(keys));
+        survive(&mut window, |window| match keys {
+            "" => signal(window.worker(), Signal::SIGKILL),
+            keys => window.press(keys),
+        });
         assert_eq!(window.status["faults"][fault_count(&window.status) - 1]["kind"], kind);
         assert_eq!(window.status["mode"], mode);
+        eprintln!("{mode} has survived {kind}");
     }
     window.screenshot(&format!("faults-{mode}"));
+    window.quit();
 }
 
 fn window_leaves_a_mode_that_cannot_work_for_device(studio: &Studio) {

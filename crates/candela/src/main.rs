@@ -27,6 +27,8 @@ fn main() -> ExitCode {
         Some(Verb::Inspect(arguments)) => (arguments.json, commands::inspect(arguments)),
         Some(Verb::Doctor { json }) => (json, commands::doctor(json)),
         Some(Verb::Replay(arguments)) => (arguments.json, commands::replay(arguments)),
+        Some(Verb::Completions { shell }) => (false, commands::completions(shell)),
+        Some(Verb::ManPages { folder }) => (false, commands::man_pages(&folder)),
     };
     let exit: Exit = outcome.unwrap_or_else(|Failure { exit, message }| {
         terminal::say(format_args!("error: {message}"));

@@ -42,6 +42,18 @@ impl CpuDevice {
     }
 
     /// Free and total bytes.
+    #[cfg(windows)]
+    pub fn memory() -> (u64, u64) {
+        use windows_sys::Win32::System::SystemInformation::{GlobalMemoryStatusEx, MEMORYSTATUSEX};
+        let mut status =
+            MEMORYSTATUSEX { dwLength: size_of::<MEMORYSTATUSEX>() as u32, ..Default::default() };
+        // SAFETY: the struct says how long it is.
+        unsafe { GlobalMemoryStatusEx(&mut status) };
+        (status.ullAvailPhys, status.ullTotalPhys)
+    }
+
+    /// Free and total bytes.
+    #[cfg(unix)]
     pub fn memory() -> (u64, u64) {
         // SAFETY: `sysconf` has no preconditions.
         let value = |name| unsafe { libc::sysconf(name) }.max(0) as u64;

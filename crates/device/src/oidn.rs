@@ -10,7 +10,7 @@ use libloading::Library;
 
 use crate::Negative;
 
-const LIBRARY_NAME: &str = "libOpenImageDenoise.so.2";
+const LIBRARY_NAME: &str = if cfg!(windows) { "OpenImageDenoise.dll" } else { "libOpenImageDenoise.so.2" };
 /// Names the folder that holds the library.
 const FOLDER_VARIABLE: &str = "CANDELA_OIDN";
 const DEVICE_TYPE_CPU: c_int = 1;

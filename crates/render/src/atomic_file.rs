@@ -1,9 +1,8 @@
 //! Writes a file so that it is either whole or as it was before.
 
 use std::error::Error;
-use std::fs::{File, Permissions};
+use std::fs::File;
 use std::io::{self, BufWriter};
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
@@ -48,11 +47,11 @@ fn begin(path: &Path) -> io::Result<NamedTempFile> {
     if path.exists() && !path.is_file() {
         return Err(io::Error::other("it exists, and is not a regular file"));
     }
+    let mut builder = tempfile::Builder::new();
     // The mode of any new file, before the umask; a temporary file's default is private.
-    tempfile::Builder::new()
-        .prefix(".candela-")
-        .permissions(Permissions::from_mode(0o666))
-        .tempfile_in(folder)
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    builder.prefix(".candela-").tempfile_in(folder)
 }
 
 fn cannot_write(path: &Path, error: &dyn Error) -> String {

@@ -17,6 +17,8 @@ use crate::{Catalog, Denoiser, Edits, ImageOptions, Lighting};
 
 /// The most samples that a pixel may get. Beyond it, a single-precision sum no longer grows.
 pub const MAX_SAMPLES: u32 = 1 << 20;
+/// Of a render with no window.
+pub const DEFAULT_SIZE: [u32; 2] = [1920, 1080];
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Job {
@@ -182,6 +184,10 @@ impl SceneRequest {
 pub struct Limits {
     pub samples: u32,
     pub seconds: Option<f64>,
+}
+
+impl Limits {
+    pub const UNATTENDED: Self = Self { samples: 64, seconds: None };
 }
 
 impl Default for Limits {

@@ -19,6 +19,7 @@ mod lighting;
 pub mod logging;
 mod model;
 mod options;
+mod os;
 mod own_light;
 mod process;
 mod project;
@@ -39,7 +40,8 @@ pub use fault::{Fault, Work};
 pub use film::{Exposure, FilmStart, Label, Merged, Recipe, merge};
 pub use image_file::{Denoiser, IMAGE_EXTENSIONS, ImageFormat, ImageOptions, Picture, check_image_path};
 pub use job::{
-    BuiltScene, CameraRequest, Extent, Job, Limits, MAX_SAMPLES, Region, SceneRequest, SceneSummary,
+    BuiltScene, CameraRequest, DEFAULT_SIZE, Extent, Job, Limits, MAX_SAMPLES, Region, SceneRequest,
+    SceneSummary,
 };
 pub use lighting::Lighting;
 pub use options::{BvhPolicy, DeviceChoice, HangTimeout, InjectionPlan, SessionOptions};

@@ -1,17 +1,14 @@
 //! The parent's handle on a worker process.
 
 use std::io::{self, BufReader};
-use std::os::fd::{AsFd, OwnedFd};
-use std::os::unix::net::UnixStream;
-use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::Path;
-use std::process::{Child, Command, ExitStatus};
+use std::process::{Child, ExitStatus};
 use std::sync::mpsc::{self, Receiver, Sender, TryRecvError};
 use std::time::{Duration, Instant};
 
 use candela_device::{DeviceError, FaultKind, KernelLaunch};
-use nix::sys::signal::Signal;
 
+use crate::os::{self, Crash};
 use crate::protocol::{self, Assignment, Order, Report, WORKER_ARGUMENT};
 
 /// A process that held a card can take seconds to go, and recovery does not wait for that.
@@ -25,13 +22,6 @@ pub(crate) struct WorkerProcess {
     orders: Sender<Order>,
 }
 
-/// This very program, even if its file has been replaced since it started.
-pub(crate) fn this_program() -> Command {
-    let mut command = Command::new("/proc/self/exe");
-    command.arg0(std::env::args_os().next().unwrap_or_default());
-    command
-}
-
 impl WorkerProcess {
     /// `listen` gets each report, and then none when the worker has gone.
     pub fn start(
@@ -39,16 +29,11 @@ impl WorkerProcess {
         kernels: Option<&Path>,
         listen: impl Fn(Option<Report>) + Send + 'static,
     ) -> io::Result<Self> {
-        let (socket, theirs) = UnixStream::pair()?;
+        let mut command = os::this_program()?;
+        let (reader, socket) = os::link_to_worker(&mut command)?;
         protocol::send(&socket, assignment)?;
-        let mut reader = BufReader::new(socket.try_clone()?);
-        let child = this_program()
-            .arg(WORKER_ARGUMENT)
-            .args(kernels)
-            .stdin(OwnedFd::from(theirs))
-            // A kernel's printf must not spoil the JSON on standard output.
-            .stdout(io::stderr().as_fd().try_clone_to_owned()?)
-            .spawn()?;
+        let child = command.arg(WORKER_ARGUMENT).args(kernels).spawn()?;
+        let mut reader = BufReader::new(reader);
         std::thread::spawn(move || {
             while let Some(report) = protocol::receive(&mut reader) {
                 listen(Some(report));
@@ -118,18 +103,13 @@ impl Drop for Reaper {
 }
 
 pub(crate) fn death_by(status: Option<ExitStatus>, launch: Option<KernelLaunch>) -> DeviceError {
-    let signal = status.and_then(|status| Signal::try_from(status.signal()?).ok());
-    let kind = match signal.filter(|_| launch.is_some()) {
-        Some(Signal::SIGSEGV) => FaultKind::IllegalAddress,
-        Some(Signal::SIGBUS) => FaultKind::MisalignedAddress,
-        Some(Signal::SIGILL) => FaultKind::BadPtx,
-        _ => FaultKind::WorkerCrash,
-    };
-    let message = match (signal, status) {
-        (Some(signal), _) => format!("the worker process was ended by {signal}"),
+    let crash = status.and_then(os::crash);
+    let message = match (&crash, status) {
+        (Some(Crash { name, .. }), _) => format!("the worker process was ended by {name}"),
         (None, Some(status)) => format!("the worker process ended with {status}"),
         (None, None) => "the worker process ended".into(),
     };
-    let name = signal.map(Signal::as_str).unwrap_or_default().into();
-    DeviceError { kind, code: signal.map_or(0, |signal| signal as i32), name, message, launch }
+    let (code, name) = crash.as_ref().map_or((0, ""), |crash| (crash.code, crash.name));
+    let kind = crash.filter(|_| launch.is_some()).map_or(FaultKind::WorkerCrash, |crash| crash.kind);
+    DeviceError { kind, code, name: name.into(), message, launch }
 }

@@ -1,7 +1,6 @@
-//! The messages between a parent and its worker: MessagePack over a socket. Bulk data goes in shared memory.
+//! The messages between a parent and its worker: MessagePack over a socket or pipes. Bulk data goes in shared memory.
 
 use std::io::{self, BufReader, Write};
-use std::os::unix::net::UnixStream;
 
 use candela_device::{
     BvhStats, Development, DeviceError, DeviceInfo, Exception, Injection, KernelTime, MemoryUse,
@@ -12,6 +11,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::doctor::Check;
+use crate::os::{Reader, Writer};
 use crate::scheduler::Cursor;
 use crate::{DeviceChoice, Frame, InjectionPlan, Launch, Limits};
 
@@ -172,11 +172,11 @@ pub(crate) enum Task {
 /// How long anything but a launch may take: the driver's first compile is the slowest.
 pub(crate) const SETUP_PATIENCE_SECONDS: f64 = 180.0;
 
-pub(crate) fn send(mut socket: &UnixStream, message: &impl Serialize) -> io::Result<()> {
+pub(crate) fn send(mut socket: &Writer, message: &impl Serialize) -> io::Result<()> {
     socket.write_all(&rmp_serde::to_vec_named(message).map_err(io::Error::other)?)
 }
 
 /// None once the other side has gone.
-pub(crate) fn receive<T: DeserializeOwned>(socket: &mut BufReader<UnixStream>) -> Option<T> {
+pub(crate) fn receive<T: DeserializeOwned>(socket: &mut BufReader<Reader>) -> Option<T> {
     rmp_serde::from_read(socket).ok()
 }

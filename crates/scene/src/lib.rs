@@ -24,6 +24,7 @@ mod scene;
 mod stl;
 mod text;
 mod textures;
+mod triangles;
 
 pub use camera::{Camera, Projection, UpAxis};
 pub use environment::{ENVIRONMENT_EXTENSIONS, EnvironmentMap, Studio, SunSky, load_environment};
@@ -38,3 +39,4 @@ pub use progress::Progress;
 pub use samples::Sample;
 pub use scene::Scene;
 pub use textures::load_texture;
+pub use triangles::{Triangles, scene_of_triangles};

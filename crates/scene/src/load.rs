@@ -94,7 +94,6 @@ pub fn builtin_scene() -> Scene {
         options: &LoadOptions::default(),
         progress: &Progress::default(),
     };
-    let geometry = include_bytes!("../../../assets/still-life.obj");
-    let library = include_bytes!("../../../assets/still-life.mtl");
+    let (geometry, library) = (candela_assets::STILL_LIFE_OBJ, candela_assets::STILL_LIFE_MTL);
     obj::read(geometry.to_vec(), Some(library), source).expect("a test reads the embedded scene")
 }

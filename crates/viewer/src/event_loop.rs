@@ -96,10 +96,12 @@ fn window_attributes(event_loop: &ActiveEventLoop, state: &State) -> WindowAttri
         size = LogicalSize::new(size.width.min(room.width), size.height.min(room.height));
     }
     size = LogicalSize::new(size.width.max(SMALLEST_WINDOW.width), size.height.max(SMALLEST_WINDOW.height));
-    Window::default_attributes()
-        .with_title("Candela")
-        .with_inner_size(size)
-        .with_min_inner_size(SMALLEST_WINDOW)
+    let attributes = Window::default_attributes();
+    // A desktop finds the icon by this name, on X11 too.
+    #[cfg(target_os = "linux")]
+    let attributes =
+        winit::platform::wayland::WindowAttributesExtWayland::with_name(attributes, "candela", "candela");
+    attributes.with_title("Candela").with_inner_size(size).with_min_inner_size(SMALLEST_WINDOW)
 }
 
 impl Handler {

@@ -2,21 +2,26 @@
 
 mod abi;
 mod generated;
+mod licences;
 mod ptx;
+mod release;
 mod tools;
 
 use std::env;
 use std::path::Path;
-use std::process::Command;
 
 use anyhow::{Context, Result, bail};
 
 use generated::Mode;
 
 const USAGE: &str = "usage: cargo xtask COMMAND
-  abi    write the C++ headers of the shared structs
-  ptx    compile the kernels to PTX with the pinned NVRTC
-  test   install what the tests need, check that the headers and the PTX are fresh, and run all tests";
+  abi                       write the C++ headers of the shared structs
+  ptx                       compile the kernels to PTX with the pinned NVRTC
+  test                      install what the tests need, check that the headers and the PTX are fresh, and run all tests
+  licences                  check the dependencies' licences, and print them
+  check-windows             install the cross compiler, and check that the Windows target compiles
+  package                   write a tarball and a .deb into target/dist
+  release-check [NAME...]   run the slow checks: openjd, slurm, wayland, install, crates and windows";
 
 fn main() -> Result<()> {
     let manifest = env::var("CARGO_MANIFEST_DIR").context("run this as `cargo xtask`")?;
@@ -25,6 +30,13 @@ fn main() -> Result<()> {
         Some("abi") => abi::generate(Mode::Write),
         Some("ptx") => ptx::generate(Mode::Write),
         Some("test") => test(),
+        Some("licences") => licences::notices().map(|notices| print!("{notices}")),
+        Some("check-windows") => {
+            tools::install_windows_target()?;
+            tools::run(tools::cargo().args(["check", "--locked", "--target", tools::WINDOWS_TARGET]))
+        }
+        Some("package") => release::package(),
+        Some("release-check") => release::check(&Vec::from_iter(env::args().skip(2))),
         _ => bail!(USAGE),
     }
 }
@@ -33,8 +45,7 @@ fn test() -> Result<()> {
     tools::install_window_test_packages()?;
     abi::generate(Mode::Check)?;
     ptx::generate(Mode::Check)?;
-    let cargo = env::var("CARGO").unwrap_or("cargo".into());
-    let mut command = Command::new(cargo);
+    let mut command = tools::cargo();
     command.args(["test", "--workspace", "--no-fail-fast"]).args(env::args().skip(2));
     command.envs(tools::oidn()?.map(|folder| ("CANDELA_OIDN", folder)));
     tools::run(command.env("CANDELA_NVRTC", tools::pinned_nvrtc()?))

@@ -8,6 +8,9 @@ use anyhow::{Context, Result, ensure};
 /// It writes PTX 8.0, which drivers from 525 on compile.
 const NVRTC_WHEEL: &str = "nvidia-cuda-nvrtc-cu12==12.0.140";
 
+/// The kernels' native build needs GCC.
+pub const WINDOWS_TARGET: &str = "x86_64-pc-windows-gnu";
+
 const OIDN_PACKAGE: &str = "openimagedenoise=2.5.1";
 
 const WINDOW_TEST_PACKAGES: &str = "xvfb xdotool x11-apps libgl1 libegl1 libglx-mesa0 libgl1-mesa-dri \
@@ -17,6 +20,17 @@ pub fn run(command: &mut Command) -> Result<()> {
     let status = command.status().with_context(|| format!("cannot start {command:?}"))?;
     ensure!(status.success(), "{command:?} failed");
     Ok(())
+}
+
+pub fn output(command: &mut Command) -> Result<String> {
+    let output =
+        command.stderr(Stdio::inherit()).output().with_context(|| format!("cannot start {command:?}"))?;
+    ensure!(output.status.success(), "{command:?} failed");
+    Ok(String::from_utf8(output.stdout)?)
+}
+
+pub fn cargo() -> Command {
+    Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()))
 }
 
 fn succeeds(program: &str, arguments: &[&str]) -> bool {
@@ -60,7 +74,12 @@ pub fn install_window_test_packages() -> Result<()> {
     Ok(())
 }
 
-fn install_debian_packages(packages: &str) -> Result<()> {
+pub fn install_windows_target() -> Result<()> {
+    install_debian_packages("g++-mingw-w64-x86-64-win32")?;
+    run(Command::new("rustup").args(["target", "add", WINDOWS_TARGET]))
+}
+
+pub fn install_debian_packages(packages: &str) -> Result<()> {
     let packages: Vec<_> = packages.split_whitespace().collect();
     if succeeds("dpkg", &[&["--status"], &packages[..]].concat()) {
         return Ok(());

@@ -54,6 +54,13 @@ pub enum Verb {
     },
     /// Runs the launch in a failure report again
     Replay(ReplayArguments),
+    /// Prints a script that completes commands and flags in a shell
+    Completions {
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
+    /// Writes the man pages into a folder
+    ManPages { folder: PathBuf },
 }
 
 #[derive(Args)]

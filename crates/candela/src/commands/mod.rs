@@ -1,5 +1,6 @@
 //! The program's commands. All but `render` are a few lines over a library call.
 
+mod manual;
 mod progress;
 mod render;
 mod split;
@@ -9,6 +10,7 @@ use candela_render::report::{self, ReplayOptions, Replayed};
 use candela_render::{Job, Project, SceneRequest};
 use candela_scene::Progress;
 use candela_viewer::{Benchmark, ViewerError, ViewerOptions};
+pub use manual::{completions, man_pages};
 pub use render::{Order, render};
 use serde_json::json;
 pub use split::{farm, merge, task};

@@ -40,9 +40,9 @@ impl Project {
 
     pub fn sample(sample: Sample) -> Self {
         let text = match sample {
-            Sample::StillLife => include_str!("../../../../assets/still-life.candela"),
-            Sample::Knot => include_str!("../../../../assets/knot.candela"),
-            Sample::Arcade => include_str!("../../../../assets/arcade.candela"),
+            Sample::StillLife => candela_assets::STILL_LIFE_PROJECT,
+            Sample::Knot => candela_assets::KNOT_PROJECT,
+            Sample::Arcade => candela_assets::ARCADE_PROJECT,
         };
         Self::parse(text.as_bytes()).expect("a test reads the embedded projects")
     }

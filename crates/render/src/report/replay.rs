@@ -2,7 +2,6 @@
 //!
 //! With no debugger to catch a crash or end a hang, the program runs a copy of itself and watches that.
 
-use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{env, fs, io};
@@ -12,13 +11,12 @@ use candela_device::{
     PackedEnvironment, PackedScene, RenderSettings, Tracer, compile_kernels,
 };
 use candela_scene::Progress;
-use nix::sys::signal::{SigSet, Signal};
 
 use super::read::ReportFile;
 use crate::model::Model;
-use crate::process::{death_by, this_program};
+use crate::process::death_by;
 use crate::worker::open_device;
-use crate::{DeviceChoice, Fault, HangTimeout, Launch, Lighting, Work};
+use crate::{DeviceChoice, Fault, HangTimeout, Launch, Lighting, Work, os};
 
 /// Set in the watched copy.
 const BREADCRUMB_VARIABLE: &str = "CANDELA_REPLAY_BREADCRUMB";
@@ -67,7 +65,7 @@ pub fn replay(options: &ReplayOptions) -> Result<Replayed, String> {
 
     let breadcrumb = env::var(BREADCRUMB_VARIABLE).ok().and_then(|handle| serde_json::from_str(&handle).ok());
     if breadcrumb.is_some() {
-        nix::sys::prctl::set_pdeathsig(Signal::SIGKILL).ok();
+        os::end_with_parent().ok();
     } else if !options.in_process && !is_being_debugged() {
         let patience_seconds = match options.hang_timeout {
             HangTimeout::Auto => LEAST_PATIENCE_SECONDS + launch.paths(tile.width) / SLOWEST_PATHS_PER_SECOND,
@@ -167,19 +165,21 @@ fn is_being_debugged() -> bool {
 fn watch_copy(scratch: &Path, patience_seconds: f64) -> io::Result<Result<u8, DeviceError>> {
     const INTERRUPTED: u8 = 130;
     let breadcrumb = Breadcrumb::create()?;
-    let mut copy = this_program()
+    let mut copy = os::this_program()?
         .args(env::args_os().skip(1))
         .env(BREADCRUMB_VARIABLE, serde_json::to_string(&breadcrumb.handle())?)
         // What a crashed copy has unpacked goes away with this folder.
         .env("TMPDIR", scratch)
         .spawn()?;
     // Ctrl-C ends the copy, and this process stays to clear up.
-    SigSet::from(Signal::SIGINT).thread_block()?;
+    os::outlast_ctrl_c()?;
     let mut seconds_in_kernels = 0.0;
     let error = loop {
         match copy.try_wait()? {
-            Some(status) if status.signal() == Some(Signal::SIGINT as i32) => return Ok(Ok(INTERRUPTED)),
-            Some(status) if status.signal().is_some() => break death_by(Some(status), breadcrumb.read()),
+            Some(status) if os::crash(status).is_some_and(|crash| crash.is_ctrl_c) => {
+                return Ok(Ok(INTERRUPTED));
+            }
+            Some(status) if os::crash(status).is_some() => break death_by(Some(status), breadcrumb.read()),
             Some(status) => return Ok(Ok(status.code().unwrap_or_default() as u8)),
             None if seconds_in_kernels > patience_seconds => {
                 let error =

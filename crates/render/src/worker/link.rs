@@ -1,22 +1,20 @@
 //! The worker's end of the socket to its parent.
 
 use std::io::{self, BufReader};
-use std::os::fd::AsFd;
-use std::os::unix::net::UnixStream;
 use std::sync::mpsc::Sender;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use candela_device::{
     CompiledKernels, DeviceError, FaultKind, PackedBvh, PackedEnvironment, PackedScene, Result, SharedMemory,
 };
-use nix::sys::signal::{Signal, raise};
 
 use super::snapshots::Copied;
 use super::system_error;
 use crate::logging;
+use crate::os::{self, Reader, Writer, die};
 use crate::protocol::{self, Assignment, Order, Report, Shared, Task};
 
-static SOCKET: OnceLock<Mutex<UnixStream>> = OnceLock::new();
+static SOCKET: OnceLock<Mutex<Writer>> = OnceLock::new();
 
 /// Everything that can wake the thread that launches.
 pub(super) enum Input {
@@ -30,17 +28,13 @@ pub(super) enum Input {
     Kernels(Result<CompiledKernels>),
 }
 
-pub(super) struct Inbox(BufReader<UnixStream>);
+pub(super) struct Inbox(BufReader<Reader>);
 
 /// None if standard input is not a parent's socket.
 pub(super) fn connect() -> Option<(Inbox, Assignment)> {
-    // The kernel delivers this even while every thread here is stuck in the driver.
-    nix::sys::prctl::set_pdeathsig(Signal::SIGKILL).ok()?;
-    // Process lists would otherwise show it as "exe".
-    nix::sys::prctl::set_name(c"candela-worker").ok();
-    let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned().ok()?);
-    SOCKET.set(Mutex::new(socket.try_clone().ok()?)).ok()?;
-    let mut reader = BufReader::new(socket);
+    let (reader, writer) = os::link_to_parent().ok()?;
+    SOCKET.set(Mutex::new(writer)).ok()?;
+    let mut reader = BufReader::new(reader);
     let assignment = protocol::receive(&mut reader)?;
     log::set_logger(&Forwarder).ok();
     std::panic::set_hook(Box::new(|panic| fail(DeviceError::new(FaultKind::WorkerCrash, panic.to_string()))));
@@ -91,12 +85,6 @@ pub(super) fn tell_busy(task: Task) {
 pub(super) fn fail(error: DeviceError) -> ! {
     tell(&Report::Failed(error));
     die()
-}
-
-/// An ordinary exit would run the driver's exit handlers, which wait for a hung kernel.
-fn die() -> ! {
-    raise(Signal::SIGKILL).ok();
-    std::process::abort()
 }
 
 struct Forwarder;

@@ -14,7 +14,6 @@ use std::sync::mpsc;
 use std::time::Instant;
 
 use candela_device::{Breadcrumb, Device, DeviceError, DeviceId, DeviceOptions, FaultKind, Result};
-use nix::sys::signal::{SigSet, Signal};
 
 use self::link::{Inbox, tell};
 use self::renderer::Renderer;
@@ -27,8 +26,6 @@ pub fn serve_if_asked() {
     if arguments.next().is_none_or(|argument| argument != WORKER_ARGUMENT) {
         return;
     }
-    // These reach the whole process group, and the parent then still needs the worker's samples.
-    SigSet::from_iter([Signal::SIGINT, Signal::SIGTERM]).thread_block().ok();
     let started = Instant::now();
     let Some((inbox, assignment)) = link::connect() else {
         eprintln!("error: {WORKER_ARGUMENT} is for Candela's own use");

@@ -4,14 +4,12 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use candela_render::{
-    Denoiser, DeviceChoice, ImageFormat, Job, Project, SessionOptions, Turn, check_image_path, check_writable,
+    DEFAULT_SIZE, Denoiser, DeviceChoice, ImageFormat, Job, Limits, Project, SessionOptions, Turn,
+    check_image_path, check_writable,
 };
 
 use crate::cli::{CheckpointArguments, DiagnosisArguments, JobArguments, RenderArguments};
 use crate::terminal::Failure;
-
-const DEFAULT_SIZE: [u32; 2] = [1920, 1080];
-const DEFAULT_SAMPLES: u32 = 64;
 
 #[derive(Default)]
 pub struct Order {
@@ -99,8 +97,7 @@ pub fn check_divisible(job: &Job, by: &str) -> Result<(), Failure> {
 }
 
 pub fn job_and_size(scene: &Path, image: &Path, flags: &JobArguments) -> Result<(Job, [u32; 2]), Failure> {
-    let mut for_a_model = Job::default();
-    for_a_model.limits.samples = DEFAULT_SAMPLES;
+    let mut for_a_model = Job { limits: Limits::UNATTENDED, ..Job::default() };
     if ImageFormat::of(image) == Ok(ImageFormat::Exr) {
         for_a_model.image.denoiser = Denoiser::Off;
     }

@@ -1,0 +1,54 @@
+//! Packs a release, and runs the checks that are too slow for CI. The steps are the scripts in `packaging/`.
+
+use std::fs;
+use std::process::Command;
+
+use anyhow::{Result, ensure};
+
+use crate::licences;
+use crate::tools::{self, cargo, run};
+
+/// Each with the Debian packages that it needs.
+const CHECKS: &[(&str, &str)] = &[
+    ("openjd", "openimageio-tools python3-pip"),
+    ("slurm", "openimageio-tools slurm-wlm munge"),
+    ("wayland", "openimageio-tools weston libegl1 libegl-mesa0 libgl1-mesa-dri"),
+    ("install", "desktop-file-utils shared-mime-info man-db"),
+    ("crates", "openimageio-tools"),
+    ("windows", "openimageio-tools wine wine64"),
+];
+
+fn build() -> Result<()> {
+    run(cargo().args(["build", "--release", "--locked"]))
+}
+
+pub fn package() -> Result<()> {
+    build()?;
+    fs::create_dir_all("target/dist")?;
+    fs::write("target/dist/THIRD-PARTY", licences::notices()?)?;
+    run(Command::new("packaging/pack").arg(env!("CARGO_PKG_VERSION")))
+}
+
+/// With no names, all of them.
+pub fn check(names: &[String]) -> Result<()> {
+    let known = Vec::from_iter(CHECKS.iter().map(|(name, _)| *name));
+    ensure!(names.iter().all(|name| known.contains(&&**name)), "the checks are {}", known.join(", "));
+    build()?;
+    tools::install_window_test_packages()?;
+    let mut failed = Vec::new();
+    for &(name, packages) in
+        CHECKS.iter().filter(|(name, _)| names.is_empty() || names.iter().any(|it| it == name))
+    {
+        tools::install_debian_packages(packages)?;
+        match name {
+            "install" => package()?,
+            "windows" => tools::install_windows_target()?,
+            _ => {}
+        }
+        let has_passed = run(&mut Command::new(format!("packaging/checks/{name}"))).is_ok();
+        println!("{name}: {}", if has_passed { "ok" } else { "FAILED" });
+        failed.extend((!has_passed).then_some(name));
+    }
+    ensure!(failed.is_empty(), "these checks failed: {}", failed.join(", "));
+    Ok(())
+}
