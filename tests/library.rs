@@ -75,7 +75,7 @@ fn a_box_of_meshes_has_its_analytic_radiance(studio: &Studio) {
     wall.emission = [1.0; 3];
     let corners = vec![[1.0, 1.0, 1.0], [1.0, -1.0, -1.0], [-1.0, 1.0, -1.0], [-1.0, -1.0, 1.0]];
     let halves = [vec![[0, 1, 2], [0, 3, 1]], vec![[0, 2, 3], [1, 3, 2]]];
-    let meshes = halves.map(|triangles| Mesh::new(corners.clone(), triangles, wall));
+    let meshes = halves.map(|triangles| Mesh::new(corners.clone(), triangles, wall.clone()));
     let mut renderer = studio.renderer(Scene::from_meshes(&meshes).unwrap());
     renderer.set_camera(Camera::look_at([0.0; 3], [0.0, 0.0, 1.0]));
     let pixels = colors(&renderer.render().unwrap());
@@ -98,6 +98,7 @@ fn a_cancelled_render_goes_on_to_the_same_pixels(studio: &Studio) {
     };
     assert_eq!(cancel_after(&mut renderer, 2), Some(1));
     assert_eq!(cancel_after(&mut renderer, 9), Some(3));
+    assert!(renderer.last_frame().unwrap().samples() >= 9);
     renderer.set_samples(40);
     let expected = studio.render_image("--spp=40").pixels;
     assert!((0..2).all(|_| colors(&renderer.render().unwrap()) == expected));
@@ -150,7 +151,9 @@ fn the_library_names_bad_input_and_stays_usable(studio: &Studio) {
     assert_says(renderer.render(), "0x36");
     renderer.set_size([48, 36]);
     let frame = renderer.render().unwrap();
-    assert_says(frame.save(studio.path("a.gif")), "extension");
+    assert!(
+        matches!(frame.save(studio.path("a.gif")), Err(Error::Output(text)) if text.contains("extension"))
+    );
     assert!(colors(&frame) == studio.render_image("").pixels);
 }
 

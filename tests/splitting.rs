@@ -25,7 +25,7 @@ pub const CPU_TESTS: &[Test] = tests![
     limits_that_cannot_be_split_are_refused,
     a_film_of_format_1_merges_and_resumes,
     a_farms_tasks_give_the_single_render_even_if_run_twice,
-    a_node_that_lacks_an_asset_fails,
+    a_node_must_have_the_jobs_very_assets,
     a_job_of_format_1_runs,
 ];
 
@@ -85,7 +85,8 @@ fn a_checkpoint_of_another_render_is_refused_with_what_differs(studio: &Studio) 
     for (flags, difference) in [
         ("--seed=3", "seed is 0, not 3"),
         ("--size=8x8", "size is [48,36], not [8,8]"),
-        ("--clay", "model.clay is not set, not true"),
+        ("--clay", "model.clay is off, not on"),
+        ("--clamp=0.2", "clamp is 10.0, not 0.2"),
         ("--env=studio-bright", "lit by"),
         ("--spp=4", "it holds samples 0..8, and 0..4 are asked for"),
     ] {
@@ -130,9 +131,15 @@ fn a_turntable_resumes_in_its_frame(studio: &Studio) {
     let flags = "--turntable=3 --checkpoint=state -o t.exr";
     studio.render(flags).exits(0);
     let last = fs::read(studio.path("t-0003.exr")).unwrap();
-    ["t-0001.exr", "t-0003.exr"].into_iter().for_each(|name| fs::remove_file(studio.path(name)).unwrap());
+    studio.write("t-0001.exr", "done");
+    fs::remove_file(studio.path("t-0003.exr")).unwrap();
     assert_eq!(studio.render(flags).exits(0).json()["resumed_spp"], 8);
-    assert!(!studio.path("t-0001.exr").exists() && fs::read(studio.path("t-0003.exr")).unwrap() == last);
+    assert!(fs::read(studio.path("t-0001.exr")).unwrap() == b"done");
+    assert!(fs::read(studio.path("t-0003.exr")).unwrap() == last);
+    fs::remove_file(studio.path("t-0002.exr")).unwrap();
+    studio.render(flags).exits(0).says("Starting at t-0002.exr");
+    studio.render(&format!("{flags} --spp=9")).exits(0).says("Starting at t-0001.exr");
+    assert!(Radiance::read(&studio.path("t-0001.exr")).has_the_bits_of(&studio.render_image("--spp=9")));
     studio.render(&format!("{flags} --turntable=4")).exits(1).says("frame is 3 of 3, not 1 of 4");
 }
 
@@ -180,6 +187,7 @@ fn limits_that_cannot_be_split_are_refused(studio: &Studio) {
     for (flags, cause) in [
         ("--samples=0..4 --noise=0.1", "cannot go with --samples"),
         ("--samples=0..4 --time=1", "cannot go with --samples"),
+        ("--checkpoint=./image.exr", "different files"),
         ("--samples=4..4", "A below B"),
         ("--samples=4..9", "past --spp=8"),
         ("--samples=0..4 -o a.png", "must be an .exr"),
@@ -247,9 +255,22 @@ fn a_farms_tasks_give_the_single_render_even_if_run_twice(studio: &Studio) {
     }
 }
 
-fn a_node_that_lacks_an_asset_fails(studio: &Studio) {
+fn a_node_must_have_the_jobs_very_assets(studio: &Studio) {
     studio.run(&format!("farm {SCENE} --engine=slurm --size=8x6")).exits(0).says("scene.mtl");
     studio.run(&format!("farm {SCENE} --engine=slurm --folder=.")).exits(1).says("holds other files");
+    // Away from its assets, as an engine may copy it.
+    fs::create_dir_all(studio.path("node/job")).unwrap();
+    for name in ["job.json", "shot.candela"] {
+        fs::copy(studio.path("scene-farm").join(name), studio.path("node/job").join(name)).unwrap();
+    }
+    studio.run("task node/job render 0").exits(0);
+    studio
+        .run(&format!("farm {SCENE} --engine=slurm --folder=node/job"))
+        .exits(1)
+        .says("an earlier job's parts");
+
+    studio.write("scene.mtl", "newmtl red\nKd 0.8");
+    studio.run("task scene-farm render 0").exits(1).says("scene.mtl's contents differ");
     fs::remove_file(studio.path("scene.mtl")).unwrap();
     studio.run("task scene-farm render 0").exits(1).says("this node lacks").says("scene.mtl");
 }
@@ -259,7 +280,6 @@ fn a_job_of_format_1_runs(studio: &Studio) {
         "job/shot.candela",
         "version = 1\n[model]\npath = '../scene.obj'\n[output]\nsize = [8, 6]\nsamples = 4\n",
     );
-    fs::create_dir(studio.path("job/parts")).unwrap();
     studio.write("job/job.json", JOB_V1);
     ["render 2", "render 3", "merge 1"]
         .into_iter()

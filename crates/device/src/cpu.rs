@@ -55,10 +55,13 @@ impl CpuDevice {
     /// Free and total bytes.
     #[cfg(unix)]
     pub fn memory() -> (u64, u64) {
-        // SAFETY: `sysconf` has no preconditions.
-        let value = |name| unsafe { libc::sysconf(name) }.max(0) as u64;
-        let page = value(libc::_SC_PAGESIZE);
-        (value(libc::_SC_AVPHYS_PAGES) * page, value(libc::_SC_PHYS_PAGES) * page)
+        // `sysconf` would count the file cache as taken, and on a desktop that is nearly all.
+        let table = std::fs::read_to_string("/proc/meminfo").unwrap_or_default();
+        let bytes = |key: &str| {
+            let kibibytes = table.split_whitespace().skip_while(|word| *word != key).nth(1);
+            kibibytes.and_then(|number| number.parse::<u64>().ok()).unwrap_or(0) * 1024
+        };
+        (bytes("MemAvailable:"), bytes("MemTotal:"))
     }
 
     /// Zeroed. `bytes` must not be 0.

@@ -14,6 +14,18 @@ pub fn check_writable(path: &Path) -> Result<(), String> {
     begin(&followed(path)).map(drop).map_err(|error| cannot_write(path, &error))
 }
 
+/// Whether writing the one would replace the other, even if neither is there yet.
+pub fn is_same_file(a: &Path, b: &Path) -> bool {
+    let [a, b] = [a, b].map(|path| std::path::absolute(followed(path)).ok().map(|path| settled(&path)));
+    a.is_some() && a == b
+}
+
+/// With no links and no `..` in its folder, if that exists. A link to the file itself stays.
+pub(crate) fn settled(path: &Path) -> PathBuf {
+    let parts = path.parent().and_then(|folder| folder.canonicalize().ok()).zip(path.file_name());
+    parts.map_or(path.to_owned(), |(folder, name)| folder.join(name))
+}
+
 pub fn write_text(path: &Path, text: &str) -> Result<(), String> {
     write(path, |file| Ok(io::Write::write_all(file, text.as_bytes())?))
 }

@@ -32,7 +32,7 @@ mod turntable;
 mod units;
 mod worker;
 
-pub use atomic_file::{check_writable, write_text};
+pub use atomic_file::{check_writable, is_same_file, write_text};
 pub use catalog::{Catalog, Object};
 pub use edits::{Edits, Lamp, LampKind, MaterialEdit, ObjectEdit, Slot, material_presets};
 pub use export::{Export, ExportProgress};

@@ -16,7 +16,8 @@ pub fn completions(shell: Shell) -> Outcome {
 }
 
 pub fn man_pages(folder: &Path) -> Outcome {
-    clap_mangen::generate_to(Cli::command(), folder)
+    std::fs::create_dir_all(folder)
+        .and_then(|()| clap_mangen::generate_to(Cli::command(), folder))
         .map(|()| Exit::DONE)
         .map_err(|error| Failure::bad_input(format_args!("cannot write into {}: {error}", folder.display())))
 }

@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use candela_render::farm::{self, Farm};
-use candela_render::{Denoiser, ImageFormat, ImageOptions, Job, SessionOptions, check_image_path};
+use candela_render::{
+    Denoiser, ImageFormat, ImageOptions, Job, SessionOptions, check_image_path, is_same_file,
+};
 use serde_json::json;
 
 use super::render::{Order, check_divisible, job_and_size, render};
@@ -32,8 +34,7 @@ fn merge_into(
 ) -> Result<Exit, String> {
     check_image_path(image)?;
     options.denoiser.library()?;
-    let real = image.canonicalize().ok();
-    if real.is_some() && parts.iter().any(|part| part.canonicalize().ok() == real) {
+    if parts.iter().any(|part| is_same_file(part, image)) {
         return Err(format!("{} is one of the parts; name another image", image.display()));
     }
     let merged = candela_render::merge(parts)?;
@@ -111,6 +112,7 @@ pub fn task(TaskArguments { folder, step, number, json }: TaskArguments, started
     check_image_path(&part.path).map_err(Failure::bad_input)?;
     let order = Order {
         size: farm.job.size.ok_or(Failure::bad_input("the job's project has no size"))?,
+        expected_files: farm.expected_files(),
         job: farm.job,
         devices: vec![Default::default()],
         frames: vec![(part.turn, part.path)],

@@ -7,10 +7,14 @@ use std::sync::Arc;
 #[derive(Clone, Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// A file, a mesh or a setting cannot be used. The text names it, and the cause.
+    /// A scene, an environment or a setting cannot be used. The text names it, and the cause.
     #[error("{0}")]
     Input(String),
-    /// The device failed, and retrying did not cure it. The renderer keeps its samples, and may be called again.
+    /// A frame cannot be developed or saved. The text gives the cause.
+    #[error("{0}")]
+    Output(String),
+    /// The device failed, and retrying did not cure it. The renderer keeps its samples, and may be called
+    /// again.
     #[error("the render cannot go on: {0}")]
     Device(Fault),
     /// The callback asked to stop.
@@ -72,6 +76,8 @@ impl Fault {
         Some(&*self.0.kernel).filter(|kernel| !kernel.is_empty())
     }
 }
+
+impl std::error::Error for Fault {}
 
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -26,7 +26,7 @@ impl Frame {
         [tile.width, tile.height]
     }
 
-    /// How many each pixel has had.
+    /// How many every pixel has had.
     pub fn samples(&self) -> u32 {
         self.film.reach()
     }
@@ -34,12 +34,12 @@ impl Frame {
     /// Linear Rec. 709 with premultiplied alpha, and no exposure or tone curve.
     pub fn radiance(&self) -> Result<Vec<[f32; 4]>, Error> {
         let radiance = self.film.negative(self.development()).radiance();
-        Ok(radiance.map_err(|error| Error::Input(error.to_string()))?.into_iter().map(Into::into).collect())
+        Ok(radiance.map_err(|error| Error::Output(error.to_string()))?.into_iter().map(Into::into).collect())
     }
 
     /// Tone-mapped sRGB with straight alpha, ready for a texture.
     pub fn rgba8(&self) -> Result<Vec<[u8; 4]>, Error> {
-        Ok(self.film.picture(self.development()).map_err(Error::Input)?.pixels)
+        Ok(self.film.picture(self.development()).map_err(Error::Output)?.pixels)
     }
 
     /// Writes an EXR, PNG or JPEG, by the extension. An earlier file is replaced only when the new one is whole.
@@ -47,7 +47,7 @@ impl Frame {
     /// A file is denoised by Intel Open Image Denoise, if that is installed.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         let names = self.scene.catalog.object_names();
-        self.film.save_image(path.as_ref(), self.tone, self.options, &names).map_err(Error::Input)
+        self.film.save_image(path.as_ref(), self.tone, self.options, &names).map_err(Error::Output)
     }
 
     fn development(&self) -> Development {

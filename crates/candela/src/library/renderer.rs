@@ -24,8 +24,12 @@ const FRAME_INTERVAL: Duration = Duration::from_millis(500);
 pub enum Event {
     /// The image so far: after one sample, then at doubling counts, then about once a second, and at the end.
     Frame(Frame),
-    /// The share of the samples that is done. It comes every 10 ms or so, as a chance to cancel.
-    Progress(f32),
+    /// It comes every 10 ms or so, as a chance to cancel.
+    #[non_exhaustive]
+    Progress {
+        /// The share of the samples that is done.
+        fraction: f32,
+    },
     /// The device failed. A new worker goes on from the last good samples, so the image does not change.
     Fault(Fault),
     /// Such as a missing texture, or why the CPU is used.
@@ -142,7 +146,7 @@ impl Renderer {
             match event {
                 Event::Fault(fault) => log::warn!("{fault}"),
                 Event::Warning(warning) => log::warn!("{warning}"),
-                Event::Frame(_) | Event::Progress(_) => {}
+                Event::Frame(_) | Event::Progress { .. } => {}
             }
             ControlFlow::Continue(())
         })
@@ -177,13 +181,25 @@ impl Renderer {
         self.run(1, &mut callback)
     }
 
+    /// The samples that the renderer has kept, even after an error. None if there are none.
+    pub fn last_frame(&self) -> Option<Frame> {
+        self.film.clone().map(|film| self.frame_of(film))
+    }
+
+    fn frame_of(&self, film: Exposure) -> Frame {
+        Frame { film: film.into(), tone: self.job.tone, options: self.job.image, scene: self.scene.clone() }
+    }
+
     fn run(&mut self, step: u32, callback: &mut dyn FnMut(Event) -> ControlFlow<()>) -> Result<Frame, Error> {
         let outcome = self.settings().and_then(|settings| self.add_samples(settings, step, callback));
         self.session.send(Command::SetPaused(true));
+        if let Err(Error::Device(_)) = outcome {
+            self.film = self.fetch_film().ok().flatten().or(self.film.take());
+        }
         if matches!(outcome, Ok(_) | Err(Error::Device(_))) {
             _ = self.untold.drain(..).try_for_each(callback);
         }
-        self.untold.retain(|event| !matches!(event, Event::Frame(_) | Event::Progress(_)));
+        self.untold.retain(|event| !matches!(event, Event::Frame(_) | Event::Progress { .. }));
         outcome
     }
 
@@ -206,8 +222,8 @@ impl Renderer {
         callback: &mut dyn FnMut(Event) -> ControlFlow<()>,
     ) -> Result<Frame, Error> {
         let all = self.job.limits.samples;
-        self.film.take_if(|film| film.settings != settings || film.reach() > all);
-        let first = self.film.as_ref().map_or(0, Exposure::reach);
+        self.film.take_if(|film| film.settings != settings || film.end_of_pass() > all);
+        let first = self.film.as_ref().map_or(0, Exposure::end_of_pass);
         let (mut goal, mut step_began) = (all.min(first + step), Instant::now());
         self.session.render_from(settings, FilmStart { samples: Some(0..goal), earlier: self.film.clone() });
         self.session.send(Command::SetPaused(false));
@@ -219,18 +235,13 @@ impl Renderer {
             if !matches!(self.listen()?, Some(News::Finished)) {
                 let done =
                     self.session.status().samples.clamp(self.film.as_ref().map_or(0, Exposure::reach), goal);
-                self.untold.push_back(Event::Progress(done as f32 / all as f32));
+                self.untold.push_back(Event::Progress { fraction: done as f32 / all as f32 });
                 continue;
             }
             // The news may be of a render that was cancelled.
             let Some(film) = self.fetch_film()?.filter(|film| film.reach() == goal) else { continue };
             self.film = Some(film.clone());
-            let frame = Frame {
-                film: film.into(),
-                tone: self.job.tone,
-                options: self.job.image,
-                scene: self.scene.clone(),
-            };
+            let frame = self.frame_of(film);
             self.untold.push_back(Event::Frame(frame.clone()));
             if goal == all {
                 return Ok(frame);

@@ -91,7 +91,7 @@ impl Mesh {
 /// gold.metallic = 1.0;
 /// gold.roughness = 0.2;
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Material {
     /// The colour of paint, metal or glass.
@@ -129,7 +129,7 @@ impl Material {
         Self { emission, ..Self::matte([0.0; 3]) }
     }
 
-    fn checked(self) -> Result<candela_scene::Material, String> {
+    fn checked(&self) -> Result<candela_scene::Material, String> {
         let within = |name: &str, value: f32, low: f32, high: f32| match (low..=high).contains(&value) {
             true => Ok(value),
             false => Err(format!("its {name} is {value}, but takes {low} to {high}")),

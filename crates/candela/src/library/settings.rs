@@ -29,7 +29,7 @@ impl Device {
 }
 
 /// What lights the scene from all around.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub enum Environment {
     /// A studio, with a ground that catches shadows, unless the scene lights itself.

@@ -62,7 +62,7 @@ impl ResidentFilm {
                 Self { settings: settings.clone(), layout, ..old }
             }
             None => {
-                let paging = band.map(|band| Paging::new(device, band)).transpose()?;
+                let paging = band.map(|band| Paging::new(device, layout, band)).transpose()?;
                 let holder = paging.as_ref().map_or(device, |paging| &paging.host);
                 Self {
                     settings: settings.clone(),

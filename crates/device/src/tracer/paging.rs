@@ -3,7 +3,10 @@
 use std::ops::Range;
 
 use super::{LaunchReport, Tracer};
-use crate::{Device, DeviceBuffer, DeviceId, DeviceOptions, FilmLayout, Layer, Result, Tile};
+use crate::buffer::megabytes;
+use crate::{
+    Device, DeviceBuffer, DeviceError, DeviceId, DeviceOptions, FaultKind, FilmLayout, Layer, Result, Tile,
+};
 
 const LARGEST_BAND_BYTES: usize = 256 << 20;
 
@@ -21,12 +24,17 @@ impl Paging {
         (layout.bytes() > limit_bytes).then(|| layout.with_height(rows.max(1) as u32))
     }
 
-    pub fn new(device: &Device, band: FilmLayout) -> Result<Self> {
-        Ok(Self {
-            host: Device::open(DeviceOptions::new(DeviceId::Cpu))?,
-            band: device.allocate("film", band.bytes())?,
-            band_rows: band.height,
-        })
+    pub fn new(device: &Device, whole: FilmLayout, band: FilmLayout) -> Result<Self> {
+        let host = Device::open(DeviceOptions::new(DeviceId::Cpu))?;
+        // The system would grant the memory, and end the process when it is touched.
+        let (bytes, memory) = (whole.bytes() as u64, host.memory()?);
+        // The snapshots need as much again, but after a fault they are there already.
+        if bytes > memory.free_bytes || 2 * bytes > memory.total_bytes {
+            let [needed, free] = [2 * bytes, memory.free_bytes].map(megabytes);
+            let message = format!("the film needs at least {needed} of host memory, and {free} is free");
+            return Err(DeviceError::new(FaultKind::OutOfMemory, message));
+        }
+        Ok(Self { host, band: device.allocate("film", band.bytes())?, band_rows: band.height })
     }
 }
 

@@ -16,25 +16,25 @@ const SLURM_TASK: &str = r#"#!/bin/sh
 #SBATCH --job-name=candela
 #SBATCH --requeue
 #SBATCH --open-mode=append
-#SBATCH --output=parts/%A-%a.log
-exec "${CANDELA:-candela}" task . "$1" "$((FIRST_TASK + SLURM_ARRAY_TASK_ID))"
+#SBATCH --output=slurm-%A-%a.log
+# Its arguments are the program, the step, and the number of the array's first task.
+exec "$1" task . "$2" "$(($3 + SLURM_ARRAY_TASK_ID))"
 "#;
 
 const SLURM_SUBMIT: &str = r#"#!/bin/sh
-# Submits the job, and prints the number of each array. Options, such as --gpus=1, go to sbatch for the render step.
+# Submits the job, and prints the number of each array. Options, such as --gpus=1, go to sbatch.
 set -eu
 cd "$(dirname "$0")"
 
 # By default Slurm refuses an index over 1000, so a step may take several arrays.
 submit() {
-    step=$1 count=$2 FIRST_TASK=0 arrays=
+    step=$1 count=$2 first=0 arrays=
     shift 2
-    export FIRST_TASK
-    while [ "$FIRST_TASK" -lt "$count" ]; do
-        size=$((count - FIRST_TASK < 1000 ? count - FIRST_TASK : 1000))
-        array=$(sbatch --parsable --array="0-$((size - 1))" "$@" task.sbatch "$step")
+    while [ "$first" -lt "$count" ]; do
+        size=$((count - first < 1000 ? count - first : 1000))
+        array=$(sbatch --parsable --array="0-$((size - 1))" "$@" task.sbatch "${CANDELA:-candela}" "$step" "$first")
         echo "$step ${array%%;*}"
-        arrays=$arrays:${array%%;*} FIRST_TASK=$((FIRST_TASK + size))
+        arrays=$arrays:${array%%;*} first=$((first + size))
     done
 }
 "#;
@@ -49,13 +49,17 @@ impl Engine {
     }
 
     pub(super) fn write(self, folder: &Path, renders: u32, merges: u32) -> Result<(), String> {
+        // An earlier job's would have the wrong numbers.
+        for name in [Self::OpenJd.file_name(), Self::Slurm.file_name(), "task.sbatch"] {
+            std::fs::remove_file(folder.join(name)).ok();
+        }
         let text = match self {
             Self::OpenJd => format!("{:#}\n", template(renders, merges)),
             Self::Slurm => {
                 write_text(&folder.join("task.sbatch"), SLURM_TASK)?;
                 format!(
                     "{SLURM_SUBMIT}\nsubmit render {renders} \"$@\"\n\
-                     submit merge {merges} --dependency=\"afterok$arrays\" --kill-on-invalid-dep=yes\n"
+                     submit merge {merges} --dependency=\"afterok$arrays\" --kill-on-invalid-dep=yes \"$@\"\n"
                 )
             }
         };

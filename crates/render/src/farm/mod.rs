@@ -10,9 +10,11 @@ use candela_scene::Progress;
 pub use engines::Engine;
 use serde::{Deserialize, Serialize};
 
+use crate::atomic_file::settled;
 use crate::model::Model;
 use crate::{
-    CameraRequest, ImageFormat, Job, Limits, MAX_SAMPLES, MAX_TURNTABLE_FRAMES, Project, Turn, write_text,
+    CameraRequest, ImageFormat, Job, Limits, MAX_SAMPLES, MAX_TURNTABLE_FRAMES, Project, Recipe, Turn,
+    write_text,
 };
 
 const VERSION: u32 = 1;
@@ -34,11 +36,19 @@ pub struct Plan {
     parts: u32,
     /// All that a node must be able to read.
     assets: Vec<PathBuf>,
+    /// Their hashes.
+    #[serde(default)]
+    contents: Option<Recipe>,
+    /// Where the folder was, in case an engine copies it away from the assets.
+    #[serde(default)]
+    origin: Option<PathBuf>,
 }
 
 /// A job, as its tasks see it.
 pub struct Farm {
     folder: PathBuf,
+    /// What the paths that lead out of the folder start from.
+    base: PathBuf,
     plan: Plan,
     pub job: Job,
 }
@@ -69,20 +79,16 @@ impl Farm {
         let scene = Model::open(&job.scene, &Progress::default())?.1.summary;
         job.lighting.load()?;
         // Each node would otherwise find a view of its own.
-        let camera = job.settings(&scene, job.size.ok_or("the job has no size")?)?.camera;
-        job.camera = CameraRequest { base: Some(camera), ..CameraRequest::default() };
+        let settings = job.settings(&scene, job.size.ok_or("the job has no size")?)?;
+        job.camera = CameraRequest { base: Some(settings.camera), ..CameraRequest::default() };
 
         let about_folder = |error| format!("cannot write {}: {error}", folder.display());
-        let is_foreign = fs::read_dir(folder).is_ok_and(|mut all| all.next().is_some())
-            && !folder.join(PLAN_FILE).exists();
-        if is_foreign {
-            return Err(format!("{} holds other files, and no job; name a new folder", folder.display()));
-        }
-        fs::create_dir_all(folder.join(PARTS_FOLDER)).map_err(about_folder)?;
+        check_folder(folder)?;
+        fs::create_dir_all(folder).map_err(about_folder)?;
+        crate::check_writable(image)?;
         let root = folder.canonicalize().map_err(about_folder)?;
         let relative = |path: &Path| {
-            let whole =
-                crate::project::settled(&std::path::absolute(path).map_err(|error| error.to_string())?);
+            let whole = settled(&std::path::absolute(path).map_err(|error| error.to_string())?);
             Ok::<_, String>(pathdiff::diff_paths(&whole, &root).unwrap_or(whole))
         };
         let assets = job.files(&scene).iter().map(|path| relative(path)).collect::<Result<_, _>>()?;
@@ -92,13 +98,14 @@ impl Farm {
             frames,
             parts: parts.min(job.limits.samples),
             assets,
+            contents: Some(Recipe::of(&job, &scene, &settings)?.files()),
+            origin: root.to_str().map(PathBuf::from),
         };
         let text =
             serde_json::to_string_pretty(&plan).map_err(|error| format!("cannot list the files: {error}"))?;
         write_text(&folder.join(PLAN_FILE), &(text + "\n"))?;
-        crate::check_writable(image)?;
         Project { job: job.clone(), ..Project::default() }.save(&folder.join(PROJECT_FILE))?;
-        let farm = Self { folder: folder.to_owned(), plan, job };
+        let farm = Self { folder: folder.to_owned(), base: root, plan, job };
         engine.write(folder, farm.render_tasks(), farm.merge_tasks())?;
         Ok((farm, scene.warnings.iter().chain(&scene.lost_edits).cloned().collect()))
     }
@@ -106,12 +113,17 @@ impl Farm {
     pub fn open(folder: &Path) -> Result<Self, String> {
         let path = folder.join(PLAN_FILE);
         let plan = Plan::read(&path).map_err(|cause| format!("{}: {cause}", path.display()))?;
-        let mut job = Project::load(&folder.join(PROJECT_FILE))?.job;
+        let has_assets = |base: &&Path| plan.assets.iter().all(|asset| base.join(asset).is_file());
+        let base =
+            [folder].into_iter().chain(plan.origin.as_deref()).find(has_assets).unwrap_or(folder).to_owned();
+        let mut job = Project::load_as_if_at(&folder.join(PROJECT_FILE), &base.join(PROJECT_FILE))?.job;
         (job.limits, job.noise_threshold) = (Limits { seconds: None, ..job.limits }, None);
         if plan.parts > job.limits.samples {
             return Err(format!("{}: it has more parts than its project has samples", path.display()));
         }
-        Ok(Self { folder: folder.to_owned(), plan, job })
+        let parts = folder.join(PARTS_FOLDER);
+        fs::create_dir_all(&parts).map_err(|error| format!("cannot make {}: {error}", parts.display()))?;
+        Ok(Self { folder: folder.to_owned(), base, plan, job })
     }
 
     pub fn render_tasks(&self) -> u32 {
@@ -123,7 +135,11 @@ impl Farm {
     }
 
     pub fn assets(&self) -> impl Iterator<Item = PathBuf> {
-        self.plan.assets.iter().map(|asset| self.folder.join(asset))
+        self.plan.assets.iter().map(|asset| self.base.join(asset))
+    }
+
+    pub fn expected_files(&self) -> Option<Recipe> {
+        self.plan.contents.clone()
     }
 
     /// A missing texture is only a warning elsewhere, but here it would spoil a frame unseen.
@@ -152,9 +168,24 @@ impl Farm {
 
     /// A frame's parts, and its image.
     pub fn merge(&self, frame: u32) -> (Vec<PathBuf>, PathBuf) {
-        let (first, image) = (frame * self.plan.parts, self.folder.join(&self.plan.image));
+        let start = if self.plan.image.starts_with("..") { &self.base } else { &self.folder };
+        let (first, image) = (frame * self.plan.parts, start.join(&self.plan.image));
         let parts = (first..first + self.plan.parts).map(|task| self.part(task).path).collect();
         (parts, self.part(first).turn.map_or(image.clone(), |turn| turn.path(&image)))
+    }
+}
+
+/// It may hold nothing, or a job that has not begun.
+fn check_folder(folder: &Path) -> Result<(), String> {
+    let entries =
+        |folder: &Path| fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    let parts = folder.join(PARTS_FOLDER);
+    if entries(folder).next().is_some() && Plan::read(&folder.join(PLAN_FILE)).is_err() {
+        Err(format!("{} holds other files, and no job; name a new folder", folder.display()))
+    } else if entries(&parts).any(|path| ImageFormat::of(&path).is_ok()) {
+        Err(format!("{} holds an earlier job's parts; delete them, or name a new folder", parts.display()))
+    } else {
+        Ok(())
     }
 }
 

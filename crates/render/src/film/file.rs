@@ -108,7 +108,7 @@ impl Exposure {
             .recipe
             .must_match(&wanted.recipe)
             .map_err(|what| format!("it is from another render: {what}"))?;
-        let (first, end) = (stored.samples.start, self.cursor.samples + self.cursor.pass_samples);
+        let (first, end) = (stored.samples.start, self.end_of_pass());
         match wanted.samples.start == first && end <= wanted.samples.end {
             true => Ok(()),
             false => Err(format!("it holds samples {first}..{end}, and {:?} are asked for", wanted.samples)),

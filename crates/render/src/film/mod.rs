@@ -42,6 +42,11 @@ impl Exposure {
         self.cursor.samples
     }
 
+    /// The same for the top rows, which may be ahead.
+    pub fn end_of_pass(&self) -> u32 {
+        self.cursor.samples + self.cursor.pass_samples
+    }
+
     pub(crate) fn bytes(&self) -> &[u8] {
         &self.memory.bytes()[..FilmLayout::of(&self.settings).bytes()]
     }

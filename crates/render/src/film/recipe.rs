@@ -17,6 +17,7 @@ use crate::{Job, Lighting, SceneSummary, Turn};
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Recipe(BTreeMap<String, String>);
 
+const CONTENTS: &str = "'s contents";
 const FRAME: &str = "frame";
 const MOST_DIFFERENCES_TOLD: usize = 4;
 
@@ -44,13 +45,18 @@ impl Recipe {
         for (path, hash) in files.iter().zip(hashes) {
             let is_model = Some(path) == scene.path.as_ref();
             let name = if is_model {
-                "the model's contents".into()
+                format!("the model{CONTENTS}")
             } else {
-                format!("{}'s contents", name_of(path))
+                format!("{}{CONTENTS}", name_of(path))
             };
             entries.entry(name).or_default().push_str(&hash);
         }
         Ok(Self(entries))
+    }
+
+    /// Only what it says of the files' contents.
+    pub fn files(&self) -> Self {
+        Self(self.0.clone().into_iter().filter(|(name, _)| name.ends_with(CONTENTS)).collect())
     }
 
     pub fn in_frame(mut self, turn: Option<Turn>) -> Self {
@@ -61,12 +67,13 @@ impl Recipe {
     /// The error says what differs: first as it is in `self`, then as it is in `other`.
     pub fn must_match(&self, other: &Self) -> Result<(), String> {
         let names = BTreeSet::from_iter(self.0.keys().chain(other.0.keys()));
-        let told = |name: &String| match [self, other]
-            .map(|recipe| recipe.0.get(name).map_or("not set", String::as_str))
+        let told = |name: &String| match ([self, other].map(|it| it.0.get(name)), name.strip_suffix(CONTENTS))
         {
-            [own, others] if own == others => None,
-            _ if name.ends_with("'s contents") => Some(format!("{name} differ")),
-            [own, others] => Some(format!("{name} is {own}, not {others}")),
+            ([own, others], _) if own == others => None,
+            ([Some(_), Some(_)], Some(_)) => Some(format!("{name} differ")),
+            ([Some(_), None], Some(file)) => Some(format!("{file} is in use, not absent")),
+            (_, Some(file)) => Some(format!("{file} is absent, not in use")),
+            ([own, others], None) => Some(format!("{name} is {}, not {}", readable(own), readable(others))),
         };
         let mut differences = Vec::from_iter(names.into_iter().filter_map(told));
         if let Some(more @ 1..) = differences.len().checked_sub(MOST_DIFFERENCES_TOLD) {
@@ -88,6 +95,18 @@ fn flatten(name: String, value: &Value, entries: &mut BTreeMap<String, String>) 
             }
         }
         value => drop(entries.insert(name, value.to_string())),
+    }
+}
+
+fn readable(value: Option<&String>) -> String {
+    match value.map(|text| (text.as_str(), text.parse::<f64>())) {
+        None => "off".into(),
+        Some(("true", _)) => "on".into(),
+        // JSON widens a single-precision setting, and shows its rounding.
+        Some((_, Ok(number))) if number.fract() != 0.0 && f64::from(number as f32) == number => {
+            (number as f32).to_string()
+        }
+        Some((text, _)) => text.into(),
     }
 }
 

@@ -12,6 +12,7 @@ use candela_scene::{Camera, Sample};
 use serde::Deserialize;
 
 use self::format::{ProjectFile, VERSION};
+use crate::atomic_file::settled;
 use crate::{Job, Lighting, atomic_file, format_bytes};
 
 pub const PROJECT_EXTENSION: &str = "candela";
@@ -48,6 +49,11 @@ impl Project {
     }
 
     pub fn load(path: &Path) -> Result<Self, String> {
+        Self::load_as_if_at(path, path)
+    }
+
+    /// For a copy, whose paths are relative to the original's place.
+    pub(crate) fn load_as_if_at(path: &Path, place: &Path) -> Result<Self, String> {
         let read = || {
             let file = fs::metadata(path).map_err(|error| error.to_string())?;
             if !file.is_file() {
@@ -57,7 +63,7 @@ impl Project {
                 return Err(format!("it is past the limit of {} for a project", format_bytes(MAX_BYTES)));
             }
             let mut project = Self::parse(&fs::read(path).map_err(|error| error.to_string())?)?;
-            let folder = folder_of(path).map_err(|error| error.to_string())?;
+            let folder = folder_of(place).map_err(|error| error.to_string())?;
             for path in project.paths_mut() {
                 let as_written = folder.join(&path);
                 // Windows' separators, unless a file really has such a name.
@@ -128,10 +134,4 @@ impl Project {
 
 fn folder_of(project: &Path) -> std::io::Result<PathBuf> {
     std::path::absolute(atomic_file::followed(project))?.parent().unwrap_or(Path::new("/")).canonicalize()
-}
-
-/// With no links and no `..` in its folder, if that exists. A link to the file itself stays.
-pub(crate) fn settled(path: &Path) -> PathBuf {
-    let parts = path.parent().and_then(|folder| folder.canonicalize().ok()).zip(path.file_name());
-    parts.map_or(path.to_owned(), |(folder, name)| folder.join(name))
 }

@@ -102,9 +102,12 @@ impl Worker {
         (self.task, self.patience_seconds, self.waited_seconds) = (task, patience_seconds, 0.0);
     }
 
-    /// Of the task in hand.
+    /// Of the launch in hand. The copy of a large film is worth its time.
     pub fn hurry(&mut self) {
         const SECONDS: f64 = 5.0;
+        if !matches!(self.task, Task::Launch { .. }) {
+            return;
+        }
         self.patience_seconds =
             self.patience_seconds.map(|patience| patience.min(self.waited_seconds + SECONDS));
     }

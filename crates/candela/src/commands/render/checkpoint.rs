@@ -36,18 +36,33 @@ impl Checkpoint {
         })
     }
 
-    /// The frames before it are done.
-    pub fn stored_turn(&self) -> Option<Turn> {
-        self.stored.as_ref()?.1.turn
+    /// Where a turntable goes on: in the stored frame, unless one before it is not what is now asked for.
+    pub fn first_frame(
+        &mut self,
+        frames: &[(Option<Turn>, PathBuf)],
+        label_of: impl Fn(Option<Turn>) -> Label,
+    ) -> Result<usize, String> {
+        let Some((film, stored)) = &self.stored else { return Ok(0) };
+        let reached = frames.iter().position(|(turn, _)| *turn == stored.turn).unwrap_or(0);
+        let wanted = label_of(frames[reached].0);
+        let refusal = |cause| left_alone(format!("cannot go on from {}: {cause}", self.path.display()));
+        film.check_resumable(stored, &wanted).map_err(refusal)?;
+        let looks_the_same = (&stored.samples, stored.tone) == (&wanted.samples, wanted.tone);
+        let done = frames[..reached].iter().take_while(|(_, path)| looks_the_same && path.is_file()).count();
+        if done < reached {
+            let path = frames[done].1.display();
+            self.bar.say(format_args!(
+                "Starting at {path}, which is missing or has other samples or another tone"
+            ));
+            self.stored = None;
+        }
+        Ok(done)
     }
 
     /// Returns the film to go on from.
-    pub fn begin_frame(&mut self, label: &Label) -> Result<Option<Exposure>, String> {
+    pub fn begin_frame(&mut self, label: &Label) -> Option<Exposure> {
         self.label = Some(label.clone());
-        let Some((film, stored)) = self.stored.take() else { return Ok(None) };
-        let refusal = |cause| left_alone(format!("cannot go on from {}: {cause}", self.path.display()));
-        film.check_resumable(&stored, label).map_err(refusal)?;
-        Ok(Some(film))
+        self.stored.take().map(|(film, _)| film)
     }
 
     pub fn is_due(&self) -> bool {

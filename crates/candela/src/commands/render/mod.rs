@@ -80,19 +80,26 @@ impl Render {
         (self.summary.triangles, self.summary.load_seconds) = (scene.triangles, scene.load_seconds);
         scene.warnings.iter().chain(&scene.lost_edits).for_each(|warning| self.runs[0].warn(warning));
         let recipe = self.recipe(&scene)?;
+        if let Some(expected) = &self.order.expected_files {
+            let refusal =
+                |what| Failure::bad_input(format_args!("this node's assets are not the job's: {what}"));
+            expected.must_match(&recipe.files()).map_err(refusal)?;
+        }
 
         let (frames, job) = (self.order.frames.clone(), self.order.job.clone());
-        let stored_turn = self.checkpoint.as_ref().and_then(Checkpoint::stored_turn);
-        let first = frames.iter().position(|(turn, _)| *turn == stored_turn).unwrap_or(0);
+        let samples = self.order.part.clone().unwrap_or(0..job.limits.samples);
+        let label_of = |turn| Label {
+            recipe: recipe.clone().in_frame(turn),
+            turn,
+            samples: samples.clone(),
+            all_samples: job.limits.samples,
+            tone: job.tone,
+            object_names: scene.catalog.object_names(),
+        };
+        let first = self.checkpoint.as_mut().map(|checkpoint| checkpoint.first_frame(&frames, label_of));
+        let first = first.transpose().map_err(Failure::bad_input)?.unwrap_or(0);
         for (index, (turn, path)) in frames.iter().enumerate().skip(first) {
-            let label = Label {
-                recipe: recipe.clone().in_frame(*turn),
-                turn: *turn,
-                samples: self.order.part.clone().unwrap_or(0..job.limits.samples),
-                all_samples: job.limits.samples,
-                tone: job.tone,
-                object_names: scene.catalog.object_names(),
-            };
+            let label = label_of(*turn);
             let Frame { exit, film, samples, paths, rays, seconds } = self.frame(&label)?;
             let summary = &mut self.summary;
             (summary.spp, summary.paths, summary.rays, summary.render_seconds) =
@@ -130,8 +137,7 @@ impl Render {
         let [run] = &mut self.runs[..] else {
             return team::render(&mut self.runs, label.turn, label.samples.clone(), &self.bar);
         };
-        let earlier = self.checkpoint.as_mut().map(|checkpoint| checkpoint.begin_frame(label));
-        let earlier = earlier.transpose().map_err(Failure::bad_input)?.flatten();
+        let earlier = self.checkpoint.as_mut().and_then(|checkpoint| checkpoint.begin_frame(label));
         self.summary.resumed_spp = earlier.as_ref().map_or(0, |film| film.reach() - label.samples.start);
         let start = FilmStart { samples: Some(label.samples.clone()), earlier };
         let exit = run.render(label.turn, start, self.checkpoint.as_mut())?;

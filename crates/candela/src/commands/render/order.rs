@@ -4,8 +4,8 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use candela_render::{
-    DEFAULT_SIZE, Denoiser, DeviceChoice, ImageFormat, Job, Limits, Project, SessionOptions, Turn,
-    check_image_path, check_writable,
+    DEFAULT_SIZE, Denoiser, DeviceChoice, ImageFormat, Job, Limits, Project, Recipe, SessionOptions, Turn,
+    check_image_path, check_writable, is_same_file,
 };
 
 use crate::cli::{CheckpointArguments, DiagnosisArguments, JobArguments, RenderArguments};
@@ -21,6 +21,8 @@ pub struct Order {
     pub frames: Vec<(Option<Turn>, PathBuf)>,
     /// With these, the file is a part, and no image.
     pub part: Option<Range<u32>>,
+    /// Of a farm's job.
+    pub expected_files: Option<Recipe>,
     pub checkpoint: CheckpointArguments,
     pub diagnosis: DiagnosisArguments,
     pub json: bool,
@@ -54,7 +56,7 @@ impl Order {
             )));
         }
         diagnosis.report.as_deref().map(check_writable).transpose().map_err(Failure::bad_input)?;
-        if checkpoint.checkpoint.as_ref() == Some(&output) {
+        if checkpoint.checkpoint.as_deref().is_some_and(|path| is_same_file(path, &output)) {
             return Err(Failure::bad_usage("--checkpoint and -o must name different files"));
         }
 
@@ -83,7 +85,18 @@ impl Order {
         }
         let frames =
             Turn::all(turntable).map(|turn| (turn, turn.map_or(output.clone(), |turn| turn.path(&output))));
-        Ok(Self { job, size, options, devices, frames: frames.collect(), part, checkpoint, diagnosis, json })
+        Ok(Self {
+            job,
+            size,
+            options,
+            devices,
+            frames: frames.collect(),
+            part,
+            expected_files: None,
+            checkpoint,
+            diagnosis,
+            json,
+        })
     }
 }
 

@@ -78,7 +78,7 @@ impl Run {
     pub fn render(
         &mut self,
         turn: Option<Turn>,
-        start: FilmStart,
+        mut start: FilmStart,
         mut checkpoint: Option<&mut Checkpoint>,
     ) -> Outcome {
         (self.has_begun, self.is_finished) = (false, false);
@@ -88,6 +88,8 @@ impl Run {
                 self.has_begun =
                     Turn::start(turn, &self.session, &self.job, &scene, self.size, start.clone())
                         .map_err(Failure::bad_usage)?;
+                // It may be very large, and the session lets go of it at its next snapshot.
+                start.earlier.take_if(|_| self.has_begun);
             }
             if let Some(Event::SceneEdited(scene)) = self.next_event()? {
                 due = Some(self.scene.insert(scene).clone());
