@@ -2,7 +2,8 @@
 """Measures the figures in docs/performance.md, other than the race with Mitsuba.
 
 SCENES holds the folders `sponza`, `white-room`, `staircase` and `dragon`, each with an OBJ and a `scene.json` that
-gives its camera, and `environments/noon_grass_1k.hdr`. The denoiser's part needs numpy and mitsuba.
+gives its camera, and `environments/noon_grass_1k.hdr`. The parts `agreement`, which takes every such folder, and
+`denoiser` need numpy and mitsuba.
 """
 
 import argparse
@@ -14,10 +15,14 @@ import time
 from array import array
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from subprocess import PIPE, Popen
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
 
 Report = dict[str, Any]
 # The path tracer alone, with no pass for guides.
@@ -42,6 +47,16 @@ class Bench:
     def render(self, *arguments: str, variables: dict[str, str] | None = None) -> Report:
         image = str(self.scratch / "image.jpg")
         return self.run("render", "-o", image, *arguments, f"--device={self.device}", variables=variables)
+
+    def radiance(self, name: str, *flags: str) -> "NDArray[np.float64]":
+        import mitsuba
+        import numpy as np
+
+        mi: Any = mitsuba
+        mi.set_variant("scalar_rgb")
+        path = str(self.scratch / "image.exr")
+        self.render(*self.scene(name), "-o", path, *flags)
+        return np.array(mi.Bitmap(path), np.float64)
 
     def run(self, *arguments: str, variables: dict[str, str] | None = None) -> Report:
         """The JSON report, with `wall_seconds` and the peak of `host_bytes` in the program and its worker."""
@@ -208,30 +223,39 @@ def poster(bench: Bench) -> None:
     )
 
 
+def relative_error(pixels: "NDArray[np.float64]", truth: "NDArray[np.float64]") -> float:
+    return float(((pixels - truth) ** 2 / (truth**2 + 0.01)).mean())
+
+
+def agreement(bench: Bench) -> None:
+    """With its own materials, a scene must differ less between the device and the CPU than between two seeds."""
+    flags, differing = ["--size=320x180", "--spp=16", PLAIN], []
+    for name in sorted(path.parent.name for path in bench.scenes.glob("*/scene.json")):
+        own, reseeded = (bench.radiance(name, *flags, f"--seed={seed}") for seed in (1, 2))
+        cpu = replace(bench, device="cpu").radiance(name, *flags, "--seed=1")
+        share, brightness = relative_error(cpu, own) / relative_error(reseeded, own), cpu.mean() / own.mean()
+        print(f"{name}: the CPU differs by {share:.1%} of the noise, and is {brightness:.4f} times as bright")
+        if not (share < 1 and abs(brightness - 1) < 0.01):
+            differing.append(name)
+    if differing:
+        raise SystemExit(f"the two devices disagree on {', '.join(differing)}")
+
+
 def denoiser(bench: Bench) -> None:
-    import mitsuba
-    import numpy as np
-    from numpy.typing import NDArray
-
-    mi: Any = mitsuba
-    mi.set_variant("scalar_rgb")
-    path = bench.scratch / "image.exr"
-
-    def image(name: str, *flags: str) -> NDArray[np.float64]:
-        bench.render(*bench.scene(name), "--size=640x360", "-o", str(path), *flags)
-        return np.array(mi.Bitmap(str(path)), np.float64)
+    def image(name: str, *flags: str) -> "NDArray[np.float64]":
+        return bench.radiance(name, "--size=640x360", *flags)
 
     for name in ("staircase", "white-room", "sponza"):
         truth = image(name, "--spp=8192", "--seed=99", PLAIN)
         for samples in (16, 4096):
             images = [image(name, f"--spp={samples}", f"--denoise={choice}") for choice in ("off", "builtin")]
-            noisy, clean = (np.mean((pixels - truth) ** 2 / (truth**2 + 0.01)) for pixels in images)
+            noisy, clean = (relative_error(pixels, truth) for pixels in images)
             print(f"{name}, {samples} samples: relative MSE {noisy:.5f}, denoised {clean:.5f}: {noisy / clean:.1f}x")
 
 
 def main() -> None:
-    functions = (materials, builders, loading, memory, recovery, checkpoints, tasks, merging, poster, denoiser)
-    parts: dict[str, Callable[[Bench], None]] = {part.__name__: part for part in functions}
+    timings = (materials, builders, loading, memory, recovery, checkpoints, tasks, merging, poster)
+    parts: dict[str, Callable[[Bench], None]] = {part.__name__: part for part in (*timings, agreement, denoiser)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("candela", help="the binary")
     parser.add_argument("scenes", type=Path)
