@@ -3,7 +3,7 @@
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
-use std::sync::mpsc::{self, Receiver};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use image::RgbImage;
@@ -49,13 +49,17 @@ impl Window {
     }
 
     pub fn wait_for(&mut self, what: &str, is_there: impl Fn(&Value) -> bool) {
+        self.follow(is_there)
+            .unwrap_or_else(|error| panic!("waiting for {what}: {error}\n{:#}", self.status));
+    }
+
+    fn follow(&mut self, is_there: impl Fn(&Value) -> bool) -> Result<(), RecvTimeoutError> {
         let deadline = Instant::now() + PATIENCE;
         while !is_there(&self.status) {
-            let line = self.lines.recv_timeout(deadline.saturating_duration_since(Instant::now()));
-            self.status =
-                line.unwrap_or_else(|error| panic!("waiting for {what}: {error}\n{:#}", self.status));
+            self.status = self.lines.recv_timeout(deadline.saturating_duration_since(Instant::now()))?;
             self.history.push(self.status.clone());
         }
+        Ok(())
     }
 
     pub fn wait_for_samples(&mut self, least: u64) {
@@ -112,6 +116,8 @@ impl Window {
         self.xdotool(&["mousedown", "1"]);
         self.wait_for("the press", |status| status["pointer_down"] == true);
         self.xdotool(&["mouseup", "1"]);
+        // egui can lose a click if more input comes in the frame of its release. The click may close the window.
+        assert_ne!(self.follow(|status| status["pointer_down"] == false), Err(RecvTimeoutError::Timeout));
     }
 
     pub fn resize(&self, [width, height]: [u32; 2]) {
@@ -169,7 +175,7 @@ impl Window {
 
     pub fn wait_until_closed(mut self) {
         let end = std::iter::repeat_with(|| self.lines.recv_timeout(PATIENCE)).find_map(Result::err);
-        assert_eq!(end, Some(mpsc::RecvTimeoutError::Disconnected), "the window did not close");
+        assert_eq!(end, Some(RecvTimeoutError::Disconnected), "the window did not close");
         let status = self.process.wait().unwrap();
         assert!(status.success(), "{status}");
     }
