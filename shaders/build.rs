@@ -7,9 +7,14 @@ use std::{env, fs, thread};
 
 use candela_compiler::{NativeBuild, Target, files_in, modules, native_arguments};
 
+/// Set by checks that link nothing, which compiling the kernels would hold up for over a minute.
+const SYNTAX_ONLY: &str = "CANDELA_KERNEL_SYNTAX_ONLY";
+
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=kernels");
     println!("cargo::rerun-if-changed=ptx");
+    println!("cargo::rerun-if-env-changed={SYNTAX_ONLY}");
+    let is_syntax_only = env::var_os(SYNTAX_ONLY).is_some();
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let mut builds = vec![NativeBuild::Baseline, NativeBuild::Validate];
     if env::var("CARGO_CFG_TARGET_ARCH")? == "x86_64" {
@@ -28,6 +33,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             command
                 .current_dir("kernels")
                 .args(native_arguments(&module, build))
+                .args(is_syntax_only.then_some("-fsyntax-only"))
                 .arg("-c")
                 .arg("-o")
                 .arg(&object);
@@ -46,7 +52,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         let succeeded = jobs.into_iter().all(|job| matches!(job.join(), Ok(Ok(status)) if status.success()));
         succeeded.then_some(()).ok_or("the C++ compiler failed on the kernels")
     })?;
-    library.try_compile("candela_kernels")?;
+    if !is_syntax_only {
+        library.try_compile("candela_kernels")?;
+    }
 
     for (name, path) in files_in(Path::new("ptx"), "ptx")? {
         writeln!(ptx, "({name:?}, include_str!({:?})),", path.canonicalize()?)?;
