@@ -8,6 +8,7 @@ mod release;
 mod tools;
 
 use std::env;
+use std::io::{self, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
@@ -30,7 +31,7 @@ fn main() -> Result<()> {
         Some("abi") => abi::generate(Mode::Write),
         Some("ptx") => ptx::generate(Mode::Write),
         Some("test") => test(),
-        Some("licences") => licences::notices().map(|notices| print!("{notices}")),
+        Some("licences") => Ok(io::stdout().write_all(licences::notices()?.as_bytes())?),
         Some("check-windows") => {
             tools::install_windows_target()?;
             tools::run(tools::cargo().args(["check", "--locked", "--target", tools::WINDOWS_TARGET]))
