@@ -8,6 +8,7 @@ pub const CPU_TESTS: &[Test] = tests![
     bad_files_exit_1,
     a_bad_output_path_is_found_before_the_scene_is_read,
     bad_flag_values_exit_2,
+    a_mistyped_command_is_told_the_right_one,
     the_worker_subcommand_is_not_for_users,
 ];
 
@@ -72,6 +73,18 @@ fn bad_flag_values_exit_2(studio: &Studio) {
         studio.render(flags).exits(2).says(cause);
     }
     assert!(!studio.path("image.exr").exists());
+}
+
+fn a_mistyped_command_is_told_the_right_one(studio: &Studio) {
+    for (typed, meant) in
+        [("rendr scene.obj -o a.png", "'render'"), ("Inspect scene.obj", "'inspect'"), ("doctr", "'doctor'")]
+    {
+        studio.run(typed).exits(2).says(meant);
+    }
+    studio.write("rendr", "");
+    for scene in ["rendr", "render.obj"] {
+        studio.run(&format!("{scene} --spp=0")).exits(2).says("whole number");
+    }
 }
 
 fn the_worker_subcommand_is_not_for_users(studio: &Studio) {

@@ -7,11 +7,12 @@ mod values;
 
 use std::ffi::OsString;
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use candela_render::{DeviceChoice, HangTimeout, Lighting, MAX_TURNTABLE_FRAMES};
-use clap::{Args, Parser, Subcommand};
+use clap::error::{ContextKind, ErrorKind};
+use clap::{Args, Command, Parser, Subcommand};
 pub use job::JobArguments;
 use log::LevelFilter;
 pub use split::{FarmArguments, MergeArguments, Step, TaskArguments};
@@ -180,7 +181,7 @@ pub struct ReplayArguments {
 impl Cli {
     pub fn from_command_line() -> Self {
         let words = rejoined(std::env::args_os());
-        Self::try_parse_from(&words).unwrap_or_else(|error| {
+        mistyped_command(&words).map_or_else(|| Self::try_parse_from(&words), Err).unwrap_or_else(|error| {
             if error.use_stderr() && words.iter().any(|word| word == "--json") {
                 let text = error.to_string();
                 let message = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
@@ -189,6 +190,14 @@ impl Cli {
             error.exit()
         })
     }
+}
+
+/// A first word that is no file and is nearly a command would otherwise be taken for the window's scene.
+fn mistyped_command(words: &[OsString]) -> Option<clap::Error> {
+    words.get(1).map(Path::new).filter(|first| first.extension().is_none() && !first.exists())?;
+    let error = Verb::augment_subcommands(Command::new("candela")).try_get_matches_from(&words[..2]).err()?;
+    let is_near = error.get(ContextKind::SuggestedSubcommand).is_some();
+    (error.kind() == ErrorKind::InvalidSubcommand && is_near).then_some(error)
 }
 
 /// Puts together what a shell has split: `--eye 1, 2, 3`, and a flag with the optional value after it.
