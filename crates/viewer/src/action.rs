@@ -48,6 +48,12 @@ pub enum Departure {
     Quit,
     /// A model or a project.
     Open(PathBuf),
+    /// The same, and what was dropped with it, which must not reach the scene that is being left.
+    OpenWith {
+        path: PathBuf,
+        environment: Option<PathBuf>,
+        texture_folders: Vec<PathBuf>,
+    },
     Sample(Sample),
     Recover,
     /// Opens the project whose model could not be opened, with this one.

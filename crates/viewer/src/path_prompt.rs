@@ -8,7 +8,6 @@ use candela_render::{Fault, IMAGE_EXTENSIONS, PROJECT_EXTENSION, Slot, Turn};
 use candela_scene::{ENVIRONMENT_EXTENSIONS, SCENE_EXTENSIONS};
 
 use crate::action::Departure;
-use crate::files::has_extension;
 
 /// A dialog that is gone sooner than this was never seen, so nobody cancelled it.
 const SHORTEST_LOOK: Duration = Duration::from_millis(700);
@@ -52,20 +51,6 @@ pub enum DialogAnswer {
 }
 
 impl Purpose {
-    /// A model comes first. The files that come with it are its own, but for a folder or a Radiance HDRI.
-    pub fn of_dropped(paths: Vec<PathBuf>) -> Vec<(Self, PathBuf)> {
-        let model = paths.iter().find(|path| has_extension(path, &Self::OpenScene.extensions())).cloned();
-        let environments = if model.is_some() { &["hdr"] } else { ENVIRONMENT_EXTENSIONS };
-        let is_alone = paths.len() == 1 && model.is_none();
-        let others = paths.into_iter().filter_map(|path| match path.is_dir() {
-            true => Some((Self::TextureFolder, path)),
-            false if has_extension(&path, environments) => Some((Self::OpenEnvironment, path)),
-            // Opening it says what is wrong with it.
-            false => is_alone.then_some((Self::OpenScene, path)),
-        });
-        model.map(|model| (Self::OpenScene, model)).into_iter().chain(others).collect()
-    }
-
     pub fn title(&self) -> &'static str {
         match self {
             Self::OpenScene => "Open a model or a project",
@@ -194,18 +179,5 @@ mod tests {
         let text = |purpose| PathPrompt::new(purpose, Path::new("/models/mill.v2.obj")).text;
         assert_eq!(text(Purpose::SaveImage), "/models/mill.v2-render.png");
         assert_eq!(text(Purpose::OpenScene), "/models/");
-    }
-
-    #[test]
-    fn a_dropped_file_is_taken_for_what_it_is() {
-        let purposes = |paths: &[&str]| {
-            let uses = Purpose::of_dropped(paths.iter().map(PathBuf::from).collect());
-            Vec::from_iter(uses.into_iter().map(|(purpose, _)| purpose))
-        };
-        assert_eq!(purposes(&["dusk.PNG"]), [Purpose::OpenEnvironment]);
-        assert_eq!(purposes(&["mill.fbx"]), [Purpose::OpenScene]);
-        assert_eq!(purposes(&["."]), [Purpose::TextureFolder]);
-        assert_eq!(purposes(&["bark.png", "mill.mtl", "mill.obj"]), [Purpose::OpenScene]);
-        assert_eq!(purposes(&["dusk.HDR", "mill.obj"]), [Purpose::OpenScene, Purpose::OpenEnvironment]);
     }
 }

@@ -38,6 +38,7 @@ impl Document {
 
 impl App {
     pub fn leave(&mut self, departure: Departure) {
+        self.state.controls.layout.prompt = None;
         let is_exporting = departure == Departure::Quit && self.export.is_some();
         match self.state.has_unsaved_work() || is_exporting {
             true => self.state.controls.layout.leaving = Some(departure),
@@ -52,13 +53,9 @@ impl App {
         match departure {
             Departure::Quit => self.quit = true,
             Departure::Sample(sample) => self.open(Document::new(Project::sample(sample), None)),
-            Departure::Open(path) if Project::is_project(&path) => match Project::load(&path) {
-                Ok(project) => self.open(Document::new(project, Some(path))),
-                Err(error) => self.state.error = Some(error),
-            },
-            Departure::Open(path) => {
-                let job = self.job_for_model(path);
-                self.open(Document::new(Project { job, ..Project::default() }, None));
+            Departure::Open(path) => self.open_file(path, None, Vec::new()),
+            Departure::OpenWith { path, environment, texture_folders } => {
+                self.open_file(path, environment, texture_folders)
             }
             Departure::Recover => {
                 let Some(mut project) = self.abandoned.as_ref().map(|it| it.project.clone()) else { return };
@@ -71,6 +68,22 @@ impl App {
                 self.open(document);
             }
         }
+    }
+
+    fn open_file(&mut self, path: PathBuf, environment: Option<PathBuf>, texture_folders: Vec<PathBuf>) {
+        let mut document = match Project::is_project(&path).then(|| Project::load(&path)) {
+            Some(Ok(project)) => Document::new(project, Some(path)),
+            Some(Err(error)) => return self.state.error = Some(error),
+            None => Document::new(Project { job: self.job_for_model(path), ..Project::default() }, None),
+        };
+        document.is_unsaved =
+            document.path.is_some() && (environment.is_some() || !texture_folders.is_empty());
+        let job = &mut document.project.job;
+        job.scene.texture_folders.extend(texture_folders);
+        if let Some(environment) = environment {
+            job.lighting = Lighting::File(environment);
+        }
+        self.open(document);
     }
 
     /// From one bare model to the next, the light and the picture's settings stay.

@@ -1,6 +1,7 @@
-//! The files that the window keeps, and those that it watches.
+//! The files that the window keeps, watches and is given.
 
 pub mod autosave;
+pub mod dropped;
 pub mod preferences;
 pub mod watcher;
 

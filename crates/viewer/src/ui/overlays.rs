@@ -12,6 +12,7 @@ use super::widgets::{note, primary_button};
 use super::{Reply, theme};
 use crate::action::{Action, Departure};
 use crate::controls::Click;
+use crate::files::dropped;
 use crate::path_prompt::{PathPrompt, Purpose};
 use crate::state::State;
 
@@ -145,7 +146,7 @@ fn progress(ui: &mut Ui, text: &str, fraction: Option<f32>) -> bool {
 }
 
 fn dropped_files(context: &Context, viewport: Rect, reply: &mut Reply) {
-    let (hovering, dropped) =
+    let (hovering, files) =
         context.input(|input| (!input.raw.hovered_files.is_empty(), input.raw.dropped_files.clone()));
     if hovering {
         let painter = context.layer_painter(egui::LayerId::new(Order::Foreground, Id::unique("drop")));
@@ -156,8 +157,7 @@ fn dropped_files(context: &Context, viewport: Rect, reply: &mut Reply) {
             egui::StrokeKind::Inside,
         );
     }
-    let uses = Purpose::of_dropped(dropped.iter().map(|file| file.path().to_owned()).collect());
-    reply.actions.extend(uses.into_iter().map(|(purpose, path)| Action::UsePath(purpose, path)));
+    reply.actions.extend(dropped::actions(files.iter().map(|file| file.path().to_owned()).collect()));
 }
 
 /// Returns whether the prompt stays open.

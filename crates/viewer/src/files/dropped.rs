@@ -1,0 +1,62 @@
+//! Tells what the files of one drop are for.
+
+use std::path::PathBuf;
+
+use candela_scene::ENVIRONMENT_EXTENSIONS;
+
+use super::has_extension;
+use crate::action::{Action, Departure};
+use crate::path_prompt::Purpose;
+
+/// The files that come with a model are its own, but for a folder or a Radiance HDRI.
+pub fn actions(paths: Vec<PathBuf>) -> Vec<Action> {
+    let (texture_folders, files): (Vec<_>, Vec<_>) = paths.into_iter().partition(|path| path.is_dir());
+    let first = |extensions: &[&str]| files.iter().find(|path| has_extension(path, extensions)).cloned();
+    if let Some(path) = first(&Purpose::OpenScene.extensions()) {
+        let environment = first(&["hdr"]);
+        return vec![Action::Leave(Departure::OpenWith { path, environment, texture_folders })];
+    }
+    let file = match (first(ENVIRONMENT_EXTENSIONS), files.first()) {
+        (Some(environment), _) => Some(Action::UsePath(Purpose::OpenEnvironment, environment)),
+        // Opening it says what is wrong with it.
+        (None, Some(unknown)) => Some(Action::UsePath(Purpose::OpenScene, unknown.clone())),
+        (None, None) => None,
+    };
+    let folders = texture_folders.into_iter().map(|folder| Action::UsePath(Purpose::TextureFolder, folder));
+    folders.chain(file).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn dropping(paths: &[&str]) -> Vec<Action> {
+        actions(paths.iter().map(PathBuf::from).collect())
+    }
+
+    #[test]
+    fn without_a_model_a_file_is_taken_for_what_it_is() {
+        for (paths, purpose) in [
+            (&["dusk.PNG"][..], Purpose::OpenEnvironment),
+            (&["mill.fbx"], Purpose::OpenScene),
+            (&["mill.fbx", "tower.fbx"], Purpose::OpenScene),
+            (&["."], Purpose::TextureFolder),
+        ] {
+            assert_eq!(dropping(paths), [Action::UsePath(purpose, paths[0].into())]);
+        }
+        assert_eq!(dropping(&[]), []);
+    }
+
+    #[test]
+    fn an_hdri_and_a_folder_go_with_the_model() {
+        let departure = Departure::OpenWith {
+            path: "mill.obj".into(),
+            environment: Some("dusk.HDR".into()),
+            texture_folders: vec![".".into()],
+        };
+        assert_eq!(
+            dropping(&["bark.png", "dusk.HDR", ".", "mill.mtl", "mill.obj"]),
+            [Action::Leave(departure)]
+        );
+    }
+}
