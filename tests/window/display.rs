@@ -16,7 +16,7 @@ pub const GIVEN_DISPLAY: &str = "CANDELA_TEST_DISPLAY";
 static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
 
 pub struct Display {
-    name: String,
+    pub name: String,
     server: Option<Child>,
     _turn: MutexGuard<'static, ()>,
 }

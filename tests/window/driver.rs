@@ -1,7 +1,7 @@
 //! Uses the real window as a person would, and follows it by its `--status-lines`.
 
 use std::io::{BufRead, BufReader};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
@@ -10,6 +10,7 @@ use image::RgbImage;
 use serde_json::Value;
 
 use super::display::Display;
+use super::dragging;
 
 /// Only a failing test waits this long.
 const PATIENCE: Duration = Duration::from_secs(150);
@@ -85,6 +86,10 @@ impl Window {
 
     pub fn press(&self, keys: &str) {
         self.xdotool(&["key", keys]);
+    }
+
+    pub fn drop_files(&self, paths: &[PathBuf]) {
+        dragging::drop_files(&self.display.name, self.id.parse().unwrap(), paths);
     }
 
     /// Answers the path prompt that these keys open.

@@ -1,6 +1,7 @@
 //! Tests of the real window, under an X server.
 
 mod display;
+mod dragging;
 mod driver;
 mod everyday;
 mod faults;

@@ -12,6 +12,7 @@ use crate::support::{SCENE, Studio, Test, tests, wait_until};
 pub const TESTS: &[Test] = tests![window_takes_a_model_to_a_finished_picture];
 
 pub const CPU_TESTS: &[Test] = tests![
+    window_takes_each_dropped_file_for_what_it_is,
     window_reloads_a_saved_model_but_not_half_of_one,
     window_asks_before_closing_and_remembers_its_layout,
     window_offers_unsaved_work_after_a_crash,
@@ -57,7 +58,7 @@ fn window_takes_a_model_to_a_finished_picture(studio: &Studio) {
         Window::open(studio.command(&format!("--device={} --spp=8 --size=320x240", studio.device)));
     window.wait_for("the welcome view", |status| status["widgets"]["Knot"].is_array());
     window.screenshot("welcome");
-    window.enter_path("ctrl+l", &studio.path(SCENE));
+    window.drop_files(&[studio.path(SCENE)]);
     window.wait_for("the model", |status| status["scene"] == SCENE);
     window.wait_until_finished(8);
     let tree = window.status["bvh"].clone();
@@ -98,6 +99,30 @@ fn window_takes_a_model_to_a_finished_picture(studio: &Studio) {
     assert_looks_the_same(&shown, &exported);
     assert!(studio.render_png(&format!("shot.candela --device={}", studio.device)) == exported);
     assert_eq!(fs::read_to_string(studio.path(SCENE)).unwrap(), model);
+}
+
+fn window_takes_each_dropped_file_for_what_it_is(studio: &Studio) {
+    let [model, library, sky] = ["Stühl #2 100%.OBJ", "red.mtl", "blue sky.hdr"];
+    studio.write(library, "newmtl red\nKd 0 0 0\nKe 0.5 0 0\n");
+    studio.write(model, "mtllib red.mtl\nusemtl red\nv -1 0 0\nv 1 0 0\nv 0 2 0\nf 1 2 3\n");
+    image::Rgb32FImage::from_pixel(8, 4, image::Rgb([0.0, 0.0, 0.5])).save(studio.path(sky)).unwrap();
+    let mut window = studio.open(SMALL);
+    window.wait_until_finished(8);
+
+    window.use_preset("Gold");
+    window.drop_files(&[sky, library, model].map(|name| studio.path(name)));
+    window.click("Save");
+    window.type_path(&studio.path("left.candela"));
+    window.wait_for("the model", |status| status["scene"] == model);
+    window.wait_until_finished(8);
+    let shown = window.picture("dropped");
+    assert!(share_of_colour(&shown, RED) > 0.02 && share_of_colour(&shown, BLUE) > 0.2);
+    assert!(!fs::read_to_string(studio.path("left.candela")).unwrap().contains(sky));
+
+    studio.write("chair.fbx", "Kaydara FBX Binary  \0");
+    window.drop_files(&[studio.path("chair.fbx")]);
+    window.wait_for("the refusal", |status| says(status, "error", "chair.fbx"));
+    assert_eq!(window.status["scene"], model);
 }
 
 fn window_reloads_a_saved_model_but_not_half_of_one(studio: &Studio) {
