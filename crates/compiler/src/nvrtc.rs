@@ -2,19 +2,26 @@
 #![allow(unsafe_code)]
 
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::{fs, io, ptr};
 
 use libloading::Library;
 
 use crate::{MIN_COMPUTE_CAPABILITY, Module};
 
+/// Those of CUDA 13 and 12, after the toolkit's own choice.
+const NAMES: &[&str] = if cfg!(windows) {
+    &["nvrtc64_130_0.dll", "nvrtc64_120_0.dll"]
+} else {
+    &["libnvrtc.so", "libnvrtc.so.13", "libnvrtc.so.12"]
+};
+
 type Program = *mut c_void;
 type Strings = *const *const c_char;
 
 pub struct Nvrtc {
     library: Library,
-    _builtins: Option<Library>,
+    _builtins: Vec<Library>,
 }
 
 pub struct Ptx {
@@ -26,21 +33,20 @@ pub struct Ptx {
 impl Nvrtc {
     /// From `folder`, or else wherever the system's loader finds a toolkit's.
     pub fn load(folder: Option<&Path>) -> Result<Self, String> {
-        let open = |path: &Path| {
-            // SAFETY: NVRTC's libraries do nothing unsound when loaded.
-            unsafe { Library::new(path.as_os_str()) }.map_err(|_| format!("cannot load {}", path.display()))
-        };
-        let Some(folder) = folder else {
-            let names = ["libnvrtc.so", "libnvrtc.so.13", "libnvrtc.so.12"];
-            let library = names.iter().find_map(|name| open(Path::new(name)).ok());
-            return Ok(Self { library: library.ok_or("cannot load libnvrtc.so")?, _builtins: None });
-        };
-        // NVRTC opens its builtins by bare name, which finds them only if they are loaded already.
-        let mut paths = fs::read_dir(folder).map_err(|e| format!("{}: {e}", folder.display()))?.flatten();
-        let builtins =
-            paths.find(|entry| entry.file_name().to_string_lossy().starts_with("libnvrtc-builtins.so"));
-        let _builtins = builtins.map(|entry| open(&entry.path())).transpose()?;
-        Ok(Self { library: open(&folder.join("libnvrtc.so.12"))?, _builtins })
+        // SAFETY: NVRTC's libraries do nothing unsound when loaded.
+        let open = |path: PathBuf| unsafe { Library::new(path.as_os_str()) }.ok();
+        let mut _builtins = Vec::new();
+        if let Some(folder) = folder {
+            // NVRTC opens its builtins by bare name, which finds them only if they are loaded already.
+            let entries = fs::read_dir(folder).map_err(|e| format!("{}: {e}", folder.display()))?.flatten();
+            let builtins =
+                entries.filter(|entry| entry.file_name().to_string_lossy().contains("nvrtc-builtins"));
+            _builtins.extend(builtins.filter_map(|entry| open(entry.path())));
+        }
+        let library = NAMES.iter().find_map(|name| open(folder.unwrap_or(Path::new("")).join(name)));
+        let place = folder.map(|folder| format!(" in {}", folder.display())).unwrap_or_default();
+        let library = library.ok_or_else(|| format!("cannot load {}{place}", NAMES.join(" or ")))?;
+        Ok(Self { library, _builtins })
     }
 
     /// The error is the compiler's log.
@@ -142,4 +148,25 @@ fn read_sources(folder: &Path, prefix: &str, sources: &mut Vec<(CString, CString
         }
     }
     Ok(())
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::process::Command;
+
+    use super::*;
+
+    #[test]
+    fn a_folder_may_hold_either_version_of_cuda() {
+        for name in ["libnvrtc.so.12", "libnvrtc.so.13"] {
+            let folder = tempfile::tempdir().unwrap();
+            let error = Nvrtc::load(Some(folder.path())).err().unwrap();
+            assert!(error.contains(name) && error.contains(folder.path().to_str().unwrap()), "{error}");
+
+            let mut build_empty_library = Command::new("c++");
+            build_empty_library.args(["-shared", "-xc++", "/dev/null", "-o"]).arg(folder.path().join(name));
+            assert!(build_empty_library.status().unwrap().success());
+            assert_eq!(Nvrtc::load(Some(folder.path())).err(), None);
+        }
+    }
 }
