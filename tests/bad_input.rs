@@ -7,6 +7,7 @@ use crate::support::{Studio, Test, tests};
 pub const CPU_TESTS: &[Test] = tests![
     bad_files_exit_1,
     a_bad_output_path_is_found_before_the_scene_is_read,
+    no_output_replaces_an_input,
     bad_flag_values_exit_2,
     a_mistyped_command_is_told_the_right_one,
     the_worker_subcommand_is_not_for_users,
@@ -43,6 +44,19 @@ fn a_bad_output_path_is_found_before_the_scene_is_read(studio: &Studio) {
     }
 }
 
+fn no_output_replaces_an_input(studio: &Studio) {
+    studio.render("-o sky.exr --size=8x4").exits(0);
+    image::GrayImage::new(2, 2).save(studio.path("map-0002.png")).unwrap();
+    studio.write("scene.mtl", "newmtl red\nmap_Kd map-0002.png\n");
+    let inputs = || ["sky.exr", "map-0002.png"].map(|name| fs::read(studio.path(name)).unwrap());
+    let before = inputs();
+    for flags in ["--env=sky.exr -o ./sky.exr", "-o map-0002.png", "-o map.png --turntable=2"] {
+        studio.render(flags).exits(1).says("the render reads it");
+        studio.run(&format!("farm scene.obj --engine=slurm {flags}")).exits(1).says("the render reads it");
+    }
+    assert!(inputs() == before);
+}
+
 fn bad_flag_values_exit_2(studio: &Studio) {
     let cases = [
         ("--size=0x10", "from 1 to 32768"),
@@ -58,13 +72,14 @@ fn bad_flag_values_exit_2(studio: &Studio) {
         ("--eye=1,2", "3 numbers"),
         ("--eye=1,2,nan", "finite"),
         ("--eye=1,1,1 --target=1,1,1", "same point"),
-        ("--eye=0,5,0 --target=0,0,0", "parallel"),
+        ("--eye=0,5,0 --target=0,0,0 --up=0,1,0", "parallel"),
         ("--device=gpu", "auto, cpu, cuda"),
         ("--denoise=optix", "off, builtin, oidn, auto"),
         ("--region=0,0,640,480", "from 0 to 1"),
         ("--inject=fire", "illegal-address"),
         ("--inject-count=2", "--inject"),
         ("--trace-pixel=48,0", "outside the 48x36 image"),
+        ("--trace-pixel=24,0 --region=0,0,0.5,1", "outside the region, which goes from pixel 0,0 to 23,35"),
         ("--sky=100", "elevation"),
         ("--light=point", "position"),
         ("--no-such-flag", "--no-such-flag"),

@@ -19,6 +19,7 @@ pub const CPU_TESTS: &[Test] = tests![
     exposure_changes_a_png_and_never_an_exr,
     the_default_light_gives_way_only_to_a_real_lamp,
     a_point_light_follows_the_inverse_square_law,
+    a_camera_aimed_by_flags_finds_its_own_up,
     each_flag_changes_the_picture,
     auto_says_why_it_takes_the_cpu,
     inspect_counts_what_was_read,
@@ -135,6 +136,25 @@ fn a_point_light_follows_the_inverse_square_law(studio: &Studio) {
     let image = studio.render_image(&format!("{view} --light=point:position=1.5,2,1.5:intensity=8"));
     let expected = 0.5 / std::f32::consts::PI * 8.0 / (2.0 * 2.0);
     assert!((image.mean() / expected - 1.0).abs() < 0.01, "{}", image.mean());
+}
+
+fn a_camera_aimed_by_flags_finds_its_own_up(studio: &Studio) {
+    let top_down = "[camera]\neye = [0, 8, 0]\ntarget = [0, 0, 0]\nup = [1, 0, 0]\nfov_degrees = 30";
+    studio.write("top.candela", format!("version = 1\n[model]\npath = 'scene.obj'\n{top_down}"));
+    for (view, up) in [
+        ("scene.obj --eye=0,8,0 --target=0,0,0", "0,0,-1"),
+        ("scene.obj --eye=0,0,8 --target=0,0,0 --up-axis=z", "0,1,0"),
+        ("top.candela --eye=3,2,6", "0,1,0"),
+        ("top.candela --eye=0,9,0", "1,0,0"),
+    ] {
+        let [found, given] = [String::new(), format!("--up={up}")].map(|up| {
+            studio
+                .run(&format!("render {view} {up} -o image.exr --device=cpu --size=16x12 --spp=1"))
+                .exits(0);
+            studio.take_image()
+        });
+        assert!(found.has_the_bits_of(&given), "{view}");
+    }
 }
 
 fn each_flag_changes_the_picture(studio: &Studio) {

@@ -16,6 +16,7 @@ pub const TESTS: &[Test] = tests![a_replay_meets_the_same_fault, the_first_forma
 
 pub const CPU_TESTS: &[Test] = tests![
     the_scene_goes_in_only_when_asked,
+    the_report_and_the_image_do_not_depend_on_each_other,
     a_replayed_hang_is_ended,
     damaged_and_newer_reports_get_clear_errors,
     no_path_in_a_report_leads_outside,
@@ -57,6 +58,17 @@ fn the_scene_goes_in_only_when_asked(studio: &Studio) {
     studio.run("replay whole.zip --no-inject").exits(0);
     studio.run("replay bare.zip --no-inject").exits(1).says("--scene");
     studio.run("replay bare.zip --no-inject --scene=moved.obj").exits(0);
+    studio.write("p.candela", "version = 1\n[model]\npath = 'moved.obj'");
+    studio.run("replay bare.zip --no-inject --scene=p.candela").exits(0);
+}
+
+fn the_report_and_the_image_do_not_depend_on_each_other(studio: &Studio) {
+    // A name this long fails only when the file is put in its place.
+    let long = "n".repeat(300);
+    let json = studio.render(&format!("--inject=illegal-address --report={long}.zip")).exits(1).json();
+    assert!(json["saved"] == true && json["warnings"].to_string().contains("cannot write"), "{json}");
+    studio.render(&format!("--inject=illegal-address --report=r.zip -o {long}.png")).exits(1);
+    assert!(studio.path("r.zip").exists());
 }
 
 fn a_replayed_hang_is_ended(studio: &Studio) {

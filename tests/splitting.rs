@@ -21,6 +21,9 @@ pub const CPU_TESTS: &[Test] = tests![
     a_checkpoint_of_another_render_is_refused_with_what_differs,
     a_damaged_film_is_refused_and_left_whole,
     a_turntable_resumes_in_its_frame,
+    a_turntable_goes_back_to_frames_that_are_not_its_own,
+    files_count_by_their_contents_however_they_are_named,
+    merge_develops_the_image_as_render_would,
     merge_names_overlaps_mismatches_and_gaps,
     limits_that_cannot_be_split_are_refused,
     a_film_of_format_1_merges_and_resumes,
@@ -83,11 +86,13 @@ fn a_checkpoint_of_another_render_is_refused_with_what_differs(studio: &Studio) 
     studio.render("--checkpoint=state").exits(0);
     let stored = fs::read(studio.path("state")).unwrap();
     for (flags, difference) in [
-        ("--seed=3", "seed is 0, not 3"),
-        ("--size=8x8", "size is [48,36], not [8,8]"),
-        ("--clay", "model.clay is off, not on"),
-        ("--clamp=0.2", "clamp is 10.0, not 0.2"),
-        ("--env=studio-bright", "lit by"),
+        ("--seed=3", ": --seed is 0, not 3."),
+        ("--size=8x8", ": --size is 48x36, not 8x8; the camera differs."),
+        ("--region=0,0,0.5,0.5", ": --region differs."),
+        ("--clay", ": --clay is off, not on."),
+        ("--clamp=0.2", ": --clamp is 10, not 0.2."),
+        ("--env=studio-bright", ": the environment is the default, not the bright studio."),
+        ("--sky", ": the environment is the default, not --sky=40,-20,2.5."),
         ("--spp=4", "it holds samples 0..8, and 0..4 are asked for"),
     ] {
         studio.render(&format!("--checkpoint=state {flags}")).exits(1).says(difference);
@@ -97,6 +102,8 @@ fn a_checkpoint_of_another_render_is_refused_with_what_differs(studio: &Studio) 
     let stored = fs::read(studio.path("state")).unwrap();
     studio.write("scene.mtl", "newmtl red\nKd 0 0 1\nnewmtl grey\nKd 0.5 0.5 0.5\n");
     studio.render("--checkpoint=state").exits(1).says("scene.mtl's contents differ");
+    studio.write(SCENE, "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+    studio.render("--checkpoint=state").exits(1).says(": the model's contents differ; the camera differs");
     assert!(stored == fs::read(studio.path("state")).unwrap());
 }
 
@@ -106,14 +113,15 @@ fn a_damaged_film_is_refused_and_left_whole(studio: &Studio) {
     studio.render_parts(&["0..8"], "");
     let whole = fs::read(studio.path("0..8.exr")).unwrap();
     let changed = |at: usize, byte: u8| [&whole[..at], &[byte], &whole[at + 1..]].concat();
-    let version = whole.windows(11).position(|text| text == b"\"version\":1").unwrap() + 10;
+    let after = |key: &str| whole.windows(key.len()).position(|it| it == key.as_bytes()).unwrap() + key.len();
     // Within the last row of the last channel.
     let last_sum = whole.len() - 3;
     for (bytes, cause) in [
         (whole[..whole.len() - 9].to_vec(), "cut short"),
         (whole[..200].to_vec(), "cut short"),
         (changed(last_sum, !whole[last_sum]), "damaged"),
-        (changed(version, b'2'), "newer version"),
+        (changed(after(r#""cursor":{"samples":"#), b'4'), "its label is damaged"),
+        (changed(after(r#""version":"#), b'2'), "newer version"),
         (plain.clone(), "a plain image"),
         (b"my notes".to_vec(), "no checkpoint or part"),
     ] {
@@ -131,16 +139,72 @@ fn a_turntable_resumes_in_its_frame(studio: &Studio) {
     let flags = "--turntable=3 --checkpoint=state -o t.exr";
     studio.render(flags).exits(0);
     let last = fs::read(studio.path("t-0003.exr")).unwrap();
-    studio.write("t-0001.exr", "done");
     fs::remove_file(studio.path("t-0003.exr")).unwrap();
-    assert_eq!(studio.render(flags).exits(0).json()["resumed_spp"], 8);
-    assert!(fs::read(studio.path("t-0001.exr")).unwrap() == b"done");
+    let json = studio.render(flags).exits(0).json();
+    assert!(json["resumed_spp"] == 8 && json["frames"] == 3, "{json}");
     assert!(fs::read(studio.path("t-0003.exr")).unwrap() == last);
     fs::remove_file(studio.path("t-0002.exr")).unwrap();
     studio.render(flags).exits(0).says("Starting at t-0002.exr");
     studio.render(&format!("{flags} --spp=9")).exits(0).says("Starting at t-0001.exr");
     assert!(Radiance::read(&studio.path("t-0001.exr")).has_the_bits_of(&studio.render_image("--spp=9")));
     studio.render(&format!("{flags} --turntable=4")).exits(1).says("frame is 3 of 3, not 1 of 4");
+}
+
+fn a_turntable_goes_back_to_frames_that_are_not_its_own(studio: &Studio) {
+    let render = |flags: &str| studio.render(&format!("--turntable=2 --spp=1 -o t.png {flags}")).exits(0);
+    let first_frame = || fs::read(studio.path("t-0001.png")).unwrap();
+    render("--checkpoint=state -o trial.png");
+    // First under a name that the checkpoint has not written to, and then under one that it has.
+    for _ in 0..2 {
+        render("--clay");
+        render("--checkpoint=state").says("Starting at t-0001.png");
+        assert!(first_frame() == fs::read(studio.path("trial-0001.png")).unwrap());
+    }
+    let mut flags = String::from("--checkpoint=state");
+    for flag in [" --png-bits=16", " --layers", " --denoise=off"] {
+        flags += flag;
+        render(&flags).says("Starting at t-0001.png");
+    }
+    assert_eq!(render("--turntable=1").json()["frames"], 1);
+}
+
+fn files_count_by_their_contents_however_they_are_named(studio: &Studio) {
+    fs::create_dir(studio.path("maps")).unwrap();
+    image::GrayImage::new(2, 2).save(studio.path("maps/oak.png")).unwrap();
+    studio.write("scene.mtl", "newmtl red\nmap_Kd oak.png\n");
+    let tables = "[model]\npath = 'scene.obj'\n[materials.red.textures]\nroughness = 'maps/oak.png'";
+    studio.write("p.candela", format!("version = 1\n{tables}"));
+    let flags = "p.candela --size=8x6 --spp=1 --texture-folder=maps --json";
+    let json = studio.run(&format!("farm {flags} --engine=slurm")).exits(0).json();
+    assert_eq!(json["assets"].as_array().unwrap().len(), 3);
+    studio.run("task p-farm render 0").exits(0);
+
+    studio.render("-o sky.exr --size=8x4").exits(0);
+    let render =
+        |more: &str| studio.run(&format!("render {flags} -o a.png --device=cpu --checkpoint=state {more}"));
+    render("--env=sky.exr").exits(0);
+    fs::rename(studio.path("sky.exr"), studio.path("renamed.exr")).unwrap();
+    assert_eq!(render("--env=renamed.exr --model=./scene.obj").exits(0).json()["resumed_spp"], 1);
+    studio.render("-o sky.exr --size=8x4 --clay").exits(0);
+    render("--env=sky.exr").exits(1).says(": the environment file's contents differ.");
+}
+
+fn merge_develops_the_image_as_render_would(studio: &Studio) {
+    let tables = "[model]\npath = 'scene.obj'\n[picture]\ndenoiser = 'off'\n[output]\nsixteen_bits = true";
+    studio.write("p.candela", format!("version = 1\n{tables}"));
+    for (scene, late_flags) in [
+        (SCENE, ""),
+        ("scene.obj --denoise=off", ""),
+        ("p.candela", ""),
+        ("p.candela", "--denoise=builtin --png-bits=8"),
+    ] {
+        let render = format!("render {scene} --device=cpu --size=24x18 --spp=2");
+        studio.run(&format!("{render} --samples=0..2 -o part.exr")).exits(0);
+        studio.run(&format!("merge part.exr -o merged.png {late_flags}")).exits(0);
+        studio.run(&format!("{render} -o single.png {late_flags}")).exits(0);
+        let [merged, single] = ["merged.png", "single.png"].map(|name| fs::read(studio.path(name)).unwrap());
+        assert!(merged == single, "{scene} {late_flags}");
+    }
 }
 
 fn merged_parts_equal_the_single_render(studio: &Studio) {
@@ -180,7 +244,12 @@ fn merge_names_overlaps_mismatches_and_gaps(studio: &Studio) {
     merge("0..4.exr gone.exr").exits(1).says("gone.exr");
     assert!(!studio.path("merged.png").exists());
     merge("0..4.exr 5..7.exr").exits(0).says("samples 4..5").says("samples 7..8").says("no denoising");
-    studio.run("merge -o 0..4.exr 0..4.exr 5..7.exr").exits(1).says("one of the parts");
+    for parts in ["0..4.exr 5..7.exr", "5..7.exr"] {
+        studio
+            .run(&format!("merge -o 0..4.exr {parts}"))
+            .exits(1)
+            .says("0..4.exr: it is a part or a checkpoint");
+    }
 }
 
 fn limits_that_cannot_be_split_are_refused(studio: &Studio) {
@@ -188,6 +257,7 @@ fn limits_that_cannot_be_split_are_refused(studio: &Studio) {
         ("--samples=0..4 --noise=0.1", "cannot go with --samples"),
         ("--samples=0..4 --time=1", "cannot go with --samples"),
         ("--checkpoint=./image.exr", "different files"),
+        ("--turntable=2 --checkpoint=image-0002.exr", "different files"),
         ("--samples=4..4", "A below B"),
         ("--samples=4..9", "past --spp=8"),
         ("--samples=0..4 -o a.png", "must be an .exr"),

@@ -19,7 +19,7 @@ use crate::atomic_file::{self, AnyResult, check_writable};
 pub const IMAGE_EXTENSIONS: &[&str] = &["png", "exr", "jpg", "jpeg"];
 const JPEG_QUALITY: u8 = 95;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ImageOptions {
     pub denoiser: Denoiser,
     /// Of a PNG.
@@ -40,6 +40,11 @@ pub enum Denoiser {
 }
 
 impl Denoiser {
+    /// For an image whose denoiser neither a flag nor a project has chosen.
+    pub fn usual_for(image: &Path) -> Self {
+        if ImageFormat::of(image) == Ok(ImageFormat::Exr) { Self::Off } else { Self::Auto }
+    }
+
     /// None for the built-in one, or for none at all.
     pub fn library(self) -> Result<Option<&'static Oidn>, String> {
         match self {

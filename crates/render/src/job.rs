@@ -1,7 +1,7 @@
 //! What the user asks for, before the scene has been read.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use candela_device::{
@@ -12,6 +12,7 @@ use candela_scene::{Camera, Light, LoadOptions, Progress, Projection, Sample, Sc
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
+use crate::atomic_file::settled;
 use crate::first_view::{FirstView, Survey};
 use crate::{Catalog, Denoiser, Edits, ImageOptions, Lighting};
 
@@ -96,7 +97,20 @@ impl Job {
         let textures = self.scene.edits.materials.values().flat_map(|edit| edit.textures.values());
         let mut seen = BTreeSet::new();
         let files = scene.files.iter().chain(textures.filter(|path| path.is_file())).chain(environment);
-        files.filter(|&path| seen.insert(path)).cloned().collect()
+        files.filter(|&path| seen.insert(place_of(path))).cloned().collect()
+    }
+
+    /// Refuses an output that would replace one of the files that it reads.
+    pub fn check_outputs(
+        &self,
+        scene: &SceneSummary,
+        outputs: impl IntoIterator<Item = impl AsRef<Path>>,
+    ) -> Result<(), String> {
+        let inputs = BTreeSet::from_iter(self.files(scene).iter().flat_map(|path| path.canonicalize()));
+        let is_input = |path: &Path| path.canonicalize().is_ok_and(|path| inputs.contains(&path));
+        outputs.into_iter().find(|path| is_input(path.as_ref())).map_or(Ok(()), |path| {
+            Err(format!("cannot write {}: the render reads it; name another file", path.as_ref().display()))
+        })
     }
 
     pub fn settings(&self, scene: &SceneSummary, size: [u32; 2]) -> Result<RenderSettings, String> {
@@ -117,6 +131,11 @@ impl Job {
         check_settings(&settings)?;
         Ok(settings)
     }
+}
+
+/// The same however the way to the file is spelled.
+pub(crate) fn place_of(path: &Path) -> PathBuf {
+    settled(&std::path::absolute(path).unwrap_or_else(|_| path.to_owned()))
 }
 
 pub(crate) fn check_settings(settings: &RenderSettings) -> Result<(), String> {
@@ -263,7 +282,8 @@ impl CameraRequest {
         }
         camera.eye = self.eye.unwrap_or(camera.eye);
         camera.target = self.target.unwrap_or(camera.target);
-        camera.up = self.up.unwrap_or(camera.up);
+        let is_aimed_anew = self.eye.is_some() || self.target.is_some();
+        camera.up = self.up.unwrap_or(if is_aimed_anew { level_up(camera, up) } else { camera.up });
         camera.aperture_radius = self.aperture_radius.unwrap_or(camera.aperture_radius);
         camera.focus_distance = self.focus_distance.or(camera.focus_distance);
         if let Some(height) = self.orthographic {
@@ -272,6 +292,13 @@ impl CameraRequest {
         }
         camera
     }
+}
+
+/// Keeps the horizon level. A view straight up or down has none, and keeps its own up or else gets +X on its right.
+fn level_up(camera: Camera, axis: UpAxis) -> DVec3 {
+    let rise = (camera.target - camera.eye).dot(axis.vector());
+    let suits = |&up: &DVec3| Camera { up, ..camera }.check().is_ok();
+    [axis.vector(), camera.up].into_iter().find(suits).unwrap_or(axis.front() * rise.signum())
 }
 
 fn view_height_at_target(camera: &Camera) -> f32 {

@@ -37,7 +37,7 @@ pub use catalog::{Catalog, Object};
 pub use edits::{Edits, Lamp, LampKind, MaterialEdit, ObjectEdit, Slot, material_presets};
 pub use export::{Export, ExportProgress};
 pub use fault::{Fault, Work};
-pub use film::{Exposure, FilmStart, Label, Merged, Recipe, merge};
+pub use film::{Exposure, FilmStart, Label, Merged, Recipe, hash_of_file, is_stored_film, merge};
 pub use image_file::{Denoiser, IMAGE_EXTENSIONS, ImageFormat, ImageOptions, Picture, check_image_path};
 pub use job::{
     BuiltScene, CameraRequest, DEFAULT_SIZE, Extent, Job, Limits, MAX_SAMPLES, Region, SceneRequest,

@@ -22,6 +22,11 @@ impl Turn {
         (0..frames.unwrap_or(1)).map(move |frame| frames.map(|frames| Self { frame, frames }))
     }
 
+    /// The same, each with the file that it goes to.
+    pub fn files(frames: Option<u32>, image: &Path) -> impl Iterator<Item = (Option<Self>, PathBuf)> {
+        Self::all(frames).map(|turn| (turn, turn.map_or(image.to_owned(), |turn| turn.path(image))))
+    }
+
     /// If so, the session must be editable.
     pub fn moves_lamps(frames: Option<u32>, job: &Job) -> bool {
         frames.is_some() && !job.scene.edits.lamps.is_empty()

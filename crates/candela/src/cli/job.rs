@@ -98,7 +98,7 @@ struct CameraArguments {
     /// What it looks at
     #[arg(long, value_name = "x,y,z", value_parser = vector, allow_hyphen_values = true)]
     target: Option<DVec3>,
-    /// Which way is up in the picture
+    /// Which way is up in the picture [default: the up axis, after --eye or --target]
     #[arg(long, value_name = "x,y,z", value_parser = vector, allow_hyphen_values = true)]
     up: Option<DVec3>,
     /// The vertical field of view
@@ -234,6 +234,10 @@ impl DeviceArguments {
 impl JobArguments {
     pub fn has_spp(&self) -> bool {
         self.image.spp.is_some()
+    }
+
+    pub fn has_denoiser(&self) -> bool {
+        self.image.denoise.is_some()
     }
 
     pub fn has_size(&self) -> bool {

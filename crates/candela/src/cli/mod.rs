@@ -147,6 +147,7 @@ pub struct InspectArguments {
 
 #[derive(Args)]
 pub struct ReplayArguments {
+    /// What --report or the window wrote after a fault
     #[arg(value_name = "REPORT.zip")]
     pub report: PathBuf,
     /// auto, cpu, cuda or cuda:N
@@ -155,7 +156,7 @@ pub struct ReplayArguments {
     /// Uses the bounds-checked kernels
     #[arg(long)]
     pub validate: bool,
-    /// The scene, if the report does not hold it and it has moved
+    /// The model or its project, if the report does not hold it and it has moved
     #[arg(long, value_name = "FILE")]
     pub scene: Option<PathBuf>,
     /// The environment, if the report does not hold it and it has moved

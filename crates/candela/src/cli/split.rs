@@ -18,10 +18,10 @@ pub struct MergeArguments {
     /// The image to write: .exr, .png or .jpg
     #[arg(short, long, value_name = "IMAGE")]
     pub output: PathBuf,
-    /// off, builtin, oidn, or auto, which takes OIDN if it is installed [default: auto, but off for an EXR]
+    /// off, builtin, oidn, or auto, which takes OIDN if it is installed [default: as the parts' render would]
     #[arg(long, value_name = "DENOISER", value_parser = one_of(DENOISERS))]
     pub denoise: Option<Denoiser>,
-    /// Bits in each channel of a PNG: 8 or 16 [default: 8]
+    /// Bits in each channel of a PNG: 8 or 16 [default: as the parts' render would]
     #[arg(long, value_name = "BITS", value_parser = one_of(PNG_BITS))]
     pub png_bits: Option<bool>,
     /// Prints one JSON object

@@ -4,9 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use candela_render::farm::{self, Farm};
-use candela_render::{
-    Denoiser, ImageFormat, ImageOptions, Job, SessionOptions, check_image_path, is_same_file,
-};
+use candela_render::{Denoiser, ImageOptions, Job, Label, SessionOptions, check_image_path, is_stored_film};
 use serde_json::json;
 
 use super::render::{Order, check_divisible, job_and_size, render};
@@ -17,10 +15,10 @@ use crate::terminal::{Exit, Failure, Outcome, print_json, say};
 const PARTS_OF_A_STILL: u32 = 8;
 
 pub fn merge(MergeArguments { parts, output, denoise, png_bits, json }: MergeArguments) -> Outcome {
-    let usual = if ImageFormat::of(&output) == Ok(ImageFormat::Exr) { Denoiser::Off } else { Denoiser::Auto };
-    let options = ImageOptions {
-        denoiser: denoise.unwrap_or(usual),
-        sixteen_bits: png_bits == Some(true),
+    let options = |label: &Label| ImageOptions {
+        denoiser: (denoise.or(label.is_denoiser_chosen.then_some(label.image.denoiser)))
+            .unwrap_or(Denoiser::usual_for(&output)),
+        sixteen_bits: png_bits.unwrap_or(label.image.sixteen_bits),
         layers: true,
     };
     merge_into(&output, &parts, options, json).map_err(Failure::bad_input)
@@ -29,15 +27,18 @@ pub fn merge(MergeArguments { parts, output, denoise, png_bits, json }: MergeArg
 fn merge_into(
     image: &Path,
     parts: &[PathBuf],
-    mut options: ImageOptions,
+    options: impl Fn(&Label) -> ImageOptions,
     json: bool,
 ) -> Result<Exit, String> {
     check_image_path(image)?;
-    options.denoiser.library()?;
-    if parts.iter().any(|part| is_same_file(part, image)) {
-        return Err(format!("{} is one of the parts; name another image", image.display()));
+    if is_stored_film(image) {
+        return Err(format!(
+            "cannot write {}: it is a part or a checkpoint; give -o another name",
+            image.display()
+        ));
     }
     let merged = candela_render::merge(parts)?;
+    let mut options = options(&merged.label);
     let mut warnings = Vec::from_iter(merged.gaps.iter().map(|gap| format!("no part holds samples {gap:?}")));
     if !merged.has_guides() {
         warnings.push(
@@ -105,7 +106,7 @@ pub fn task(TaskArguments { folder, step, number, json }: TaskArguments, started
     }
     if step == Step::Merge {
         let (parts, image) = farm.merge(number);
-        return merge_into(&image, &parts, farm.job.image, json).map_err(Failure::bad_input);
+        return merge_into(&image, &parts, |_| farm.job.image, json).map_err(Failure::bad_input);
     }
     farm.check_assets().map_err(Failure::bad_input)?;
     let part = farm.part(number);
@@ -117,6 +118,7 @@ pub fn task(TaskArguments { folder, step, number, json }: TaskArguments, started
         devices: vec![Default::default()],
         frames: vec![(part.turn, part.path)],
         part: Some(part.samples),
+        is_denoiser_chosen: true,
         json,
         ..Order::default()
     };

@@ -10,7 +10,7 @@ use candela_scene::Progress;
 pub use engines::Engine;
 use serde::{Deserialize, Serialize};
 
-use crate::atomic_file::settled;
+use crate::job::place_of;
 use crate::model::Model;
 use crate::{
     CameraRequest, ImageFormat, Job, Limits, MAX_SAMPLES, MAX_TURNTABLE_FRAMES, Project, Recipe, Turn,
@@ -78,6 +78,7 @@ impl Farm {
         ImageFormat::of(image)?;
         let scene = Model::open(&job.scene, &Progress::default())?.1.summary;
         job.lighting.load()?;
+        job.check_outputs(&scene, Turn::files(frames, image).map(|(_, path)| path))?;
         // Each node would otherwise find a view of its own.
         let settings = job.settings(&scene, job.size.ok_or("the job has no size")?)?;
         job.camera = CameraRequest { base: Some(settings.camera), ..CameraRequest::default() };
@@ -88,13 +89,13 @@ impl Farm {
         crate::check_writable(image)?;
         let root = folder.canonicalize().map_err(about_folder)?;
         let relative = |path: &Path| {
-            let whole = settled(&std::path::absolute(path).map_err(|error| error.to_string())?);
-            Ok::<_, String>(pathdiff::diff_paths(&whole, &root).unwrap_or(whole))
+            let whole = place_of(path);
+            pathdiff::diff_paths(&whole, &root).unwrap_or(whole)
         };
-        let assets = job.files(&scene).iter().map(|path| relative(path)).collect::<Result<_, _>>()?;
+        let assets = job.files(&scene).iter().map(|path| relative(path)).collect();
         let plan = Plan {
             version: VERSION,
-            image: relative(image)?,
+            image: relative(image),
             frames,
             parts: parts.min(job.limits.samples),
             assets,

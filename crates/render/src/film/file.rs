@@ -19,24 +19,31 @@ use crate::atomic_file::{self, AnyResult};
 use crate::image_file::{radiance_channels, write_channels};
 use crate::job::check_settings;
 use crate::scheduler::Cursor;
-use crate::{MAX_SAMPLES, Turn};
+use crate::{ImageOptions, Limits, MAX_SAMPLES, Turn};
 
 const VERSION: u32 = 1;
 const ATTRIBUTE: &str = "candela";
+/// Of the other attribute's text, which holds that of the film.
+const CHECKSUM_ATTRIBUTE: &str = "candelaChecksum";
 /// Run-length coding packs at best 128 bytes into 2.
 const BEST_COMPRESSION: u64 = 64;
 
 /// What a stored film says of itself.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Label {
     pub recipe: Recipe,
     pub turn: Option<Turn>,
     /// Those that were asked for. A checkpoint has not come to their end.
     pub samples: Range<u32>,
     /// Of the whole render.
-    pub all_samples: u32,
+    pub limits: Limits,
     pub tone: ToneMapping,
+    pub image: ImageOptions,
+    /// By a flag or a project. Otherwise it goes by the format of the merged image.
+    pub is_denoiser_chosen: bool,
     pub object_names: Vec<String>,
+    /// In a turntable's checkpoint: a hash of each earlier frame's file.
+    pub earlier_frames: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -51,8 +58,21 @@ pub(super) struct Header {
     checksum: String,
 }
 
-fn checksum(film: &[u8]) -> String {
-    format!("{:016x}", xxh3_64(film))
+fn checksum(bytes: &[u8]) -> String {
+    format!("{:016x}", xxh3_64(bytes))
+}
+
+fn text_of<'a>(meta: &'a MetaData, attribute: &str) -> Option<&'a [u8]> {
+    match meta.headers.first()?.own_attributes.other.get(&Text::from(attribute))? {
+        AttributeValue::Text(text) => Some(text.as_slice()),
+        _ => None,
+    }
+}
+
+/// Whether it is a checkpoint or a part, of any version.
+pub fn is_stored_film(path: &Path) -> bool {
+    path.is_file()
+        && MetaData::read_from_file(path, false).is_ok_and(|meta| text_of(&meta, ATTRIBUTE).is_some())
 }
 
 impl Exposure {
@@ -81,9 +101,9 @@ impl Exposure {
                 checksum: checksum(self.bytes()),
             })?;
             let mut attributes = LayerAttributes::default();
-            attributes
-                .other
-                .insert(ATTRIBUTE.into(), AttributeValue::Text(Text::from_slice_unchecked(&header)));
+            for (name, text) in [(ATTRIBUTE, &*header), (CHECKSUM_ATTRIBUTE, checksum(&header).as_bytes())] {
+                attributes.other.insert(name.into(), AttributeValue::Text(Text::from_slice_unchecked(text)));
+            }
             // Sums of noise barely compress, and this takes no time.
             write_channels(file, [layout.width, layout.height], channels, attributes, Compression::RLE)
         })
@@ -160,20 +180,19 @@ impl Header {
         let meta = MetaData::read_from_file(path, false).map_err(|error| {
             format!("it is no checkpoint or part, or it is cut short or damaged: {error}")
         })?;
-        let text =
-            |exr: &exr::meta::header::Header| match exr.own_attributes.other.get(&Text::from(ATTRIBUTE)) {
-                Some(AttributeValue::Text(text)) => Some((exr.layer_size, text.as_slice().to_vec())),
-                _ => None,
-            };
-        let (size, text) = (meta.headers.first().and_then(text))
+        let text = text_of(&meta, ATTRIBUTE)
             .ok_or("it is a plain image, which neither --checkpoint nor --samples wrote")?;
         let damaged = |error| format!("its label is damaged: {error}");
-        let Versioned { version } = serde_json::from_slice(&text).map_err(damaged)?;
+        let Versioned { version } = serde_json::from_slice(text).map_err(damaged)?;
         if version > VERSION {
             let cause = format!("its format is {version}, and this one reads {VERSION}");
             return Err(format!("it is from a newer version of Candela: {cause}").into());
         }
-        let header: Self = serde_json::from_slice(&text).map_err(damaged)?;
+        if text_of(&meta, CHECKSUM_ATTRIBUTE) != Some(checksum(text).as_bytes()) {
+            return Err("its label is damaged: it does not match its checksum".into());
+        }
+        let header: Self = serde_json::from_slice(text).map_err(damaged)?;
+        let size = meta.headers[0].layer_size;
         check_settings(&header.settings)?;
         let (layout, Cursor { samples, row, pass_samples }) =
             (FilmLayout::of(&header.settings), header.cursor);

@@ -32,7 +32,7 @@ pub fn merge(paths: &[PathBuf]) -> Result<Merged, String> {
         if !cursor.is_level() || cursor.samples != label.samples.end {
             return Err(format!("{} is the checkpoint of a render that has not ended", path.display()));
         }
-        parts.push((label.samples.clone(), label.all_samples, path));
+        parts.push((label.samples.clone(), label.limits.samples, path));
         let first = &paths[0];
         Header::read(first)?.label.recipe.must_match(&label.recipe).map_err(|what| {
             format!(

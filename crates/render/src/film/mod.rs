@@ -10,9 +10,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use candela_device::{Development, FilmLayout, Negative, RenderSettings, SharedMemory, ToneMapping};
-pub use file::Label;
+pub use file::{Label, is_stored_film};
 pub use merge::{Merged, merge};
-pub use recipe::Recipe;
+pub use recipe::{Recipe, hash_of_file};
 
 use crate::scheduler::Cursor;
 use crate::{ImageOptions, Picture, image_file};

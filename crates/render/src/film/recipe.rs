@@ -11,28 +11,68 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use xxhash_rust::xxh3::Xxh3;
 
+use crate::job::place_of;
 use crate::{Job, Lighting, SceneSummary, Turn};
 
-/// Each value under a name that a user can tell it by. Files count by their contents, wherever they lie.
+/// Each value under its name. Files count by their contents, wherever they lie.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Recipe(BTreeMap<String, String>);
 
 const CONTENTS: &str = "'s contents";
+const MODEL: &str = "the model";
 const FRAME: &str = "frame";
 const MOST_DIFFERENCES_TOLD: usize = 4;
+
+/// What users call an entry, or all the entries under it. The ground and the camera often only follow from another
+/// change, so they come last.
+const TERMS: &[(&str, &str)] = &[
+    ("model.sample", "the sample scene"),
+    ("size", "--size"),
+    ("tile", "--region"),
+    (FRAME, "the frame"),
+    ("seed", "--seed"),
+    ("bounces", "--bounces"),
+    ("filter", "--filter"),
+    ("clamp", "--clamp"),
+    ("noise_threshold", "--noise"),
+    ("view", "--view"),
+    ("guides", "denoising or --layers"),
+    ("model.clay", "--clay"),
+    ("model.flat", "--flat"),
+    ("model.one_sided_lights", "--one-sided-lights"),
+    ("lighting", "the environment"),
+    ("environment.strength", "--env-strength"),
+    ("environment.rotation_degrees", "--env-rotation"),
+    ("environment.up", "--up-axis"),
+    ("lights", "--light"),
+    ("edits.materials", "a material"),
+    ("edits.objects", "an object"),
+    ("edits.isolated", "the isolated object"),
+    ("edits.lamps", "a lamp"),
+    ("backdrop.transparent", "--transparent"),
+    ("backdrop.ground", "--ground"),
+    ("camera.projection", "--fov or --ortho"),
+    ("camera.aperture_radius", "--aperture"),
+    ("camera.focus_distance", "--focus"),
+    ("camera", "the camera"),
+];
 
 impl Recipe {
     /// `settings` are those of a still, or of a turntable's first frame.
     pub fn of(job: &Job, scene: &SceneSummary, settings: &RenderSettings) -> Result<Self, String> {
         let mut edits = job.scene.edits.clone();
-        edits.texture_paths_mut().for_each(|path| *path = name_of(path).into());
-        let environment = match &job.lighting {
-            Lighting::File(path) => Lighting::File(name_of(path).into()),
-            other => other.clone(),
-        };
+        edits.texture_paths_mut().for_each(|path| *path = "a file".into());
         let mut values = json!(settings);
-        values["denoising or layers"] = values["guides"].take();
-        values["lit by"] = json!(environment);
+        values["size"] = json!(format!("{}x{}", settings.size[0], settings.size[1]));
+        values["lighting"] = json!(match &job.lighting {
+            Lighting::Auto => "the default".into(),
+            Lighting::None => "none".into(),
+            Lighting::Studio(studio) => format!("the {} studio", word_for(studio)),
+            Lighting::File(_) => "a file".into(),
+            Lighting::Sky(sky) => {
+                format!("--sky={},{},{}", sky.elevation_degrees, sky.azimuth_degrees, sky.turbidity)
+            }
+        });
         values["model"] = json!(job.scene.pack);
         values["model"]["sample"] = json!(job.scene.path.is_none().then_some(job.scene.sample));
         values["lights"] = json!(job.scene.extra_lights);
@@ -40,16 +80,15 @@ impl Recipe {
         let mut entries = BTreeMap::new();
         flatten(String::new(), &values, &mut entries);
 
-        let files = job.files(scene);
-        let hashes: Vec<_> = files.par_iter().map(|path| hash_of(path)).collect::<Result<_, _>>()?;
-        for (path, hash) in files.iter().zip(hashes) {
-            let is_model = Some(path) == scene.path.as_ref();
-            let name = if is_model {
-                format!("the model{CONTENTS}")
-            } else {
-                format!("{}{CONTENTS}", name_of(path))
-            };
-            entries.entry(name).or_default().push_str(&hash);
+        let hashed = job.files(scene).into_par_iter().map(|path| Ok((place_of(&path), hash_of_file(&path)?)));
+        let hashes = hashed.collect::<Result<BTreeMap<_, _>, String>>()?;
+        for (name, path) in named_files(job, scene) {
+            let Some(hash) = hashes.get(&place_of(path)) else { continue };
+            // Files in several folders may share a name.
+            let entry = entries.entry(name + CONTENTS).or_default();
+            if !entry.contains(hash) {
+                entry.push_str(hash);
+            }
         }
         Ok(Self(entries))
     }
@@ -64,24 +103,57 @@ impl Recipe {
         self
     }
 
-    /// The error says what differs: first as it is in `self`, then as it is in `other`.
+    /// The error says what differs, causes first: each as it is in `self`, then as it is in `other`.
     pub fn must_match(&self, other: &Self) -> Result<(), String> {
-        let names = BTreeSet::from_iter(self.0.keys().chain(other.0.keys()));
-        let told = |name: &String| match ([self, other].map(|it| it.0.get(name)), name.strip_suffix(CONTENTS))
-        {
-            ([own, others], _) if own == others => None,
-            ([Some(_), Some(_)], Some(_)) => Some(format!("{name} differ")),
-            ([Some(_), None], Some(file)) => Some(format!("{file} is in use, not absent")),
-            (_, Some(file)) => Some(format!("{file} is absent, not in use")),
-            ([own, others], None) => Some(format!("{name} is {}, not {}", readable(own), readable(others))),
+        let told = |name: &String| {
+            let [own, others] = [self, other].map(|it| it.0.get(name));
+            (own != others).then(|| difference(name, own, others))
         };
-        let mut differences = Vec::from_iter(names.into_iter().filter_map(told));
+        let ranked = BTreeSet::from_iter(self.0.keys().chain(other.0.keys()).filter_map(told));
+        let mut differences = Vec::from_iter(ranked.into_iter().map(|(_, words)| words));
         if let Some(more @ 1..) = differences.len().checked_sub(MOST_DIFFERENCES_TOLD) {
             differences.truncate(MOST_DIFFERENCES_TOLD);
             differences.push(format!("and {more} more"));
         }
         if differences.is_empty() { Ok(()) } else { Err(differences.join("; ")) }
     }
+}
+
+/// A file that the user chose goes by its role, so that it may be renamed. The model names the others.
+fn named_files<'a>(job: &'a Job, scene: &'a SceneSummary) -> Vec<(String, &'a Path)> {
+    let mut files = Vec::new();
+    for path in &scene.files {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        files.push((if Some(path) == scene.path.as_ref() { MODEL } else { &name }.to_owned(), &**path));
+    }
+    for (material, edit) in &job.scene.edits.materials {
+        for (slot, path) in &edit.textures {
+            files.push((format!("the {material} {} texture", word_for(slot)), path));
+        }
+    }
+    if let Lighting::File(path) = &job.lighting {
+        files.push(("the environment file".into(), path));
+    }
+    files
+}
+
+/// With its rank. The entries under one term give the same words.
+fn difference(name: &str, own: Option<&String>, others: Option<&String>) -> (usize, String) {
+    if let Some(file) = name.strip_suffix(CONTENTS) {
+        return match own.and(others) {
+            Some(_) => (usize::from(file != MODEL), format!("{name} differ")),
+            None => (usize::MAX, format!("only one of the two reads {file}")),
+        };
+    }
+    let covers =
+        |key: &str| name.strip_prefix(key).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
+    let index = TERMS.iter().position(|(key, _)| covers(key)).unwrap_or(TERMS.len());
+    let (key, term) = TERMS.get(index).copied().unwrap_or((name, name));
+    let words = match readable(own).zip(readable(others)).filter(|_| key == name) {
+        Some((own, others)) => format!("{term} is {own}, not {others}"),
+        None => format!("{term} differs"),
+    };
+    (2 + index, words)
 }
 
 /// What is not set, or off, has no entry, so that a setting added later leaves older recipes as they are.
@@ -98,23 +170,24 @@ fn flatten(name: String, value: &Value, entries: &mut BTreeMap<String, String>) 
     }
 }
 
-fn readable(value: Option<&String>) -> String {
-    match value.map(|text| (text.as_str(), text.parse::<f64>())) {
-        None => "off".into(),
-        Some(("true", _)) => "on".into(),
+/// None for a list.
+fn readable(entry: Option<&String>) -> Option<String> {
+    let Some(entry) = entry else { return Some("off".into()) };
+    match serde_json::from_str(entry) {
+        Ok(Value::Array(_)) => None,
+        Ok(Value::Bool(true)) => Some("on".into()),
+        Ok(Value::String(text)) => Some(text),
         // JSON widens a single-precision setting, and shows its rounding.
-        Some((_, Ok(number))) if number.fract() != 0.0 && f64::from(number as f32) == number => {
-            (number as f32).to_string()
-        }
-        Some((text, _)) => text.into(),
+        Ok(Value::Number(number)) if number.is_f64() => number.as_f64().map(|it| (it as f32).to_string()),
+        _ => Some(entry.clone()),
     }
 }
 
-fn name_of(path: &Path) -> String {
-    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+fn word_for(variant: impl Serialize) -> String {
+    json!(variant).as_str().unwrap_or_default().into()
 }
 
-fn hash_of(path: &Path) -> Result<String, String> {
+pub fn hash_of_file(path: &Path) -> Result<String, String> {
     let mut hasher = Xxh3::new();
     let read = File::open(path).and_then(|mut file| io::copy(&mut file, &mut hasher));
     read.map(|_| format!("{:016x}", hasher.digest())).map_err(|error| format!("{}: {error}", path.display()))

@@ -16,7 +16,7 @@ use super::read::ReportFile;
 use crate::model::Model;
 use crate::process::death_by;
 use crate::worker::open_device;
-use crate::{DeviceChoice, Fault, HangTimeout, Launch, Lighting, Work, os};
+use crate::{DeviceChoice, Fault, HangTimeout, Launch, Lighting, Project, Work, os};
 
 /// Set in the watched copy.
 const BREADCRUMB_VARIABLE: &str = "CANDELA_REPLAY_BREADCRUMB";
@@ -30,7 +30,7 @@ pub struct ReplayOptions {
     pub report: PathBuf,
     pub device: DeviceChoice,
     pub validate: bool,
-    /// Where the scene is on this machine.
+    /// Where the model is on this machine, or a project that names it.
     pub scene: Option<PathBuf>,
     pub lighting: Option<Lighting>,
     /// A copy of the kernels' source. A report never names one: that would run a stranger's code.
@@ -84,7 +84,13 @@ pub fn replay(options: &ReplayOptions) -> Result<Replayed, String> {
 
     report.unpack_into(folder.path()).map_err(about_report)?;
     let mut work = report.manifest.work.take().ok_or_else(no_work)?;
-    work.scene.path = options.scene.clone().or(work.scene.path);
+    if let Some(project) = options.scene.as_deref().filter(|path| Project::is_project(path)) {
+        let model = Project::load(project)?.job.scene;
+        (work.scene.path, work.scene.sample) = (model.path, model.sample);
+        work.scene.texture_folders.extend(model.texture_folders);
+    } else {
+        work.scene.path = options.scene.clone().or(work.scene.path);
+    }
     work.lighting = options.lighting.clone().unwrap_or(work.lighting);
     let (scene, environment) = load(&work).map_err(|cause| match report.manifest.holds_scene {
         true => about_report(cause),

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use candela_render::{Exposure, Label, Turn, check_writable};
+use candela_render::{Exposure, Label, Turn, check_writable, hash_of_file};
 
 use crate::commands::progress::Bar;
 
@@ -16,6 +16,8 @@ pub struct Checkpoint {
     stored: Option<(Exposure, Label)>,
     /// Of the frame in hand.
     label: Option<Label>,
+    /// The hashes of the finished frames' files.
+    earlier_frames: Vec<String>,
     last_kept: Instant,
     writer: Option<JoinHandle<Result<(), String>>>,
 }
@@ -31,6 +33,7 @@ impl Checkpoint {
             bar,
             stored,
             label: None,
+            earlier_frames: Vec::new(),
             last_kept: Instant::now(),
             writer: None,
         })
@@ -47,13 +50,16 @@ impl Checkpoint {
         let wanted = label_of(frames[reached].0);
         let refusal = |cause| left_alone(format!("cannot go on from {}: {cause}", self.path.display()));
         film.check_resumable(stored, &wanted).map_err(refusal)?;
-        let looks_the_same = (&stored.samples, stored.tone) == (&wanted.samples, wanted.tone);
-        let done = frames[..reached].iter().take_while(|(_, path)| looks_the_same && path.is_file()).count();
+        let looks_the_same = *stored == Label { earlier_frames: stored.earlier_frames.clone(), ..wanted };
+        let is_intact = |path: &Path, hash| path.is_file() && hash_of_file(path).as_ref() == Ok(hash);
+        self.earlier_frames = (frames[..reached].iter().zip(&stored.earlier_frames))
+            .take_while(|((_, path), hash)| looks_the_same && is_intact(path, *hash))
+            .map(|(_, hash)| hash.clone())
+            .collect();
+        let done = self.earlier_frames.len();
         if done < reached {
-            let path = frames[done].1.display();
-            self.bar.say(format_args!(
-                "Starting at {path}, which is missing or has other samples or another tone"
-            ));
+            let cause = if looks_the_same { "is missing or has changed" } else { "had other settings" };
+            self.bar.say(format_args!("Starting at {}, which {cause}", frames[done].1.display()));
             self.stored = None;
         }
         Ok(done)
@@ -61,8 +67,13 @@ impl Checkpoint {
 
     /// Returns the film to go on from.
     pub fn begin_frame(&mut self, label: &Label) -> Option<Exposure> {
-        self.label = Some(label.clone());
+        self.label = Some(Label { earlier_frames: self.earlier_frames.clone(), ..label.clone() });
         self.stored.take().map(|(film, _)| film)
+    }
+
+    /// A frame that cannot be read back is rendered again by the next run.
+    pub fn end_frame(&mut self, saved: &Path) {
+        self.earlier_frames.push(hash_of_file(saved).unwrap_or_default());
     }
 
     pub fn is_due(&self) -> bool {
@@ -82,9 +93,9 @@ impl Checkpoint {
         }));
     }
 
-    /// Returns whether the last write went well.
-    pub fn finish(self) -> bool {
-        self.writer.is_none_or(|writer| matches!(writer.join(), Ok(Ok(()))))
+    /// Returns how the last write went.
+    pub fn finish(self) -> Result<(), String> {
+        self.writer.map_or(Ok(()), |writer| writer.join().expect("the checkpoint's writer has panicked"))
     }
 }
 

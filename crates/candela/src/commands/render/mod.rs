@@ -61,16 +61,20 @@ pub fn render(mut order: Order, started: Instant) -> Outcome {
         run
     };
     let runs = order.devices.iter().enumerate().map(start).collect();
-    let mut render =
-        Render { order, runs, checkpoint, bar, summary: Summary::default(), last_file: PathBuf::new() };
-    let exit = render.all_frames();
-    let has_checkpoint = render.checkpoint.take().is_none_or(Checkpoint::finish);
-    let exit = render.diagnose(exit?)?;
+    // A farm's task has one frame of many, and counts none.
+    let is_turntable = order.frames[0].0.is_some_and(|turn| turn.frames as usize == order.frames.len());
+    let summary = Summary { frames: is_turntable.then_some(0), ..Summary::default() };
+    let mut render = Render { order, runs, checkpoint, bar, summary, last_file: PathBuf::new() };
+    let exit = render.all_frames().and_then(|exit| render.trace_pixel(exit));
+    let written = [render.checkpoint.take().map_or(Ok(()), Checkpoint::finish), render.write_report()];
+    let has_written_all = written.iter().all(Result::is_ok);
+    render.summary.warnings.extend(written.into_iter().filter_map(Result::err));
+    let exit = exit?;
     render.take_stock(exit, started);
     let Render { order, summary, last_file, bar, runs, .. } = render;
     drop((runs, bar));
     summary.tell(exit, &last_file, order.json);
-    Ok(if exit == Exit::DONE && !has_checkpoint { Exit::BAD_INPUT } else { exit })
+    Ok(if exit == Exit::DONE && !has_written_all { Exit::BAD_INPUT } else { exit })
 }
 
 impl Render {
@@ -79,6 +83,10 @@ impl Render {
         let Some(scene) = scene else { return Ok(self.runs[0].cut_short.unwrap_or(Exit::DEVICE_FAILURE)) };
         (self.summary.triangles, self.summary.load_seconds) = (scene.triangles, scene.load_seconds);
         scene.warnings.iter().chain(&scene.lost_edits).for_each(|warning| self.runs[0].warn(warning));
+        let Order { job, frames, checkpoint, diagnosis, .. } = &self.order;
+        let outputs =
+            frames.iter().map(|(_, path)| path).chain(&checkpoint.checkpoint).chain(&diagnosis.report);
+        job.check_outputs(&scene, outputs).map_err(Failure::bad_input)?;
         let recipe = self.recipe(&scene)?;
         if let Some(expected) = &self.order.expected_files {
             let refusal =
@@ -88,16 +96,21 @@ impl Render {
 
         let (frames, job) = (self.order.frames.clone(), self.order.job.clone());
         let samples = self.order.part.clone().unwrap_or(0..job.limits.samples);
+        let is_denoiser_chosen = self.order.is_denoiser_chosen;
         let label_of = |turn| Label {
             recipe: recipe.clone().in_frame(turn),
             turn,
             samples: samples.clone(),
-            all_samples: job.limits.samples,
+            limits: job.limits,
             tone: job.tone,
+            image: job.image,
+            is_denoiser_chosen,
             object_names: scene.catalog.object_names(),
+            earlier_frames: Vec::new(),
         };
         let first = self.checkpoint.as_mut().map(|checkpoint| checkpoint.first_frame(&frames, label_of));
         let first = first.transpose().map_err(Failure::bad_input)?.unwrap_or(0);
+        self.summary.frames = self.summary.frames.and(Some(first as u32));
         for (index, (turn, path)) in frames.iter().enumerate().skip(first) {
             let label = label_of(*turn);
             let Frame { exit, film, samples, paths, rays, seconds } = self.frame(&label)?;
@@ -113,12 +126,13 @@ impl Render {
             if exit == Exit::DONE || turn.is_none() && self.order.part.is_none() {
                 match self.save(film, &label, path) {
                     Err(error) if exit == Exit::DONE => return Err(Failure::bad_input(error)),
-                    saved => saved.unwrap_or_else(|error| self.bar.say(error)),
+                    saved => saved.unwrap_or_else(|error| self.runs[0].warn(&error)),
                 }
             }
             if exit != Exit::DONE {
                 return Ok(exit);
             }
+            self.checkpoint.iter_mut().for_each(|checkpoint| checkpoint.end_frame(path));
         }
         Ok(Exit::DONE)
     }
@@ -157,35 +171,31 @@ impl Render {
             film.ok_or_else(|| format!("{} was not written: there are no samples yet", path.display()))?;
         match self.order.part {
             Some(_) => film.store(path, label)?,
-            None => film.save_image(path, label.tone, self.order.job.image, &label.object_names)?,
+            None => film.save_image(path, label.tone, label.image, &label.object_names)?,
         }
-        let frames = label.turn.filter(|_| self.order.frames.len() > 1).map(|turn| turn.frame + 1);
+        let frames = self.summary.frames.map(|written| written + 1);
         (self.summary.saved, self.summary.frames, self.last_file) = (true, frames, path.to_owned());
         Ok(())
     }
 
-    /// Traces a pixel and writes a report, if they were asked for.
-    fn diagnose(&mut self, mut exit: Exit) -> Outcome {
-        let flags = &self.order.diagnosis;
-        if let Some((pixel, sample)) = flags.trace_pixel.filter(|_| exit == Exit::DONE) {
-            let answer = |event| if let Event::PixelTraced(trace) = event { Some(trace) } else { None };
-            match self.runs[0].ask(Command::TracePixel { pixel, sample }, answer)? {
-                Ok(trace) => self.summary.pixel_trace = Some(trace),
-                Err(error) => {
-                    self.bar.say(format_args!("error: {error}"));
-                    exit = Exit::DEVICE_FAILURE;
-                }
-            }
-        }
-        if let Some((path, fault)) =
-            flags.report.as_ref().zip(self.runs.iter().find_map(|run| run.last_fault.as_ref()))
-        {
-            self.bar.say(match candela_render::report::save(path, fault, flags.report_scene) {
-                Ok(()) => format!("Wrote the report {}", path.display()),
-                Err(error) => format!("error: {error}"),
-            });
-        }
-        Ok(exit)
+    fn trace_pixel(&mut self, exit: Exit) -> Outcome {
+        let Some((pixel, sample)) = self.order.diagnosis.trace_pixel.filter(|_| exit == Exit::DONE) else {
+            return Ok(exit);
+        };
+        let answer = |event| if let Event::PixelTraced(trace) = event { Some(trace) } else { None };
+        let trace = self.runs[0].ask(Command::TracePixel { pixel, sample }, answer)?;
+        self.summary.pixel_trace = trace.inspect_err(|error| self.runs[0].warn(error)).ok();
+        Ok(if self.summary.pixel_trace.is_some() { exit } else { Exit::DEVICE_FAILURE })
+    }
+
+    /// If one was asked for, and there was a fault.
+    fn write_report(&self) -> Result<(), String> {
+        let (flags, fault) =
+            (&self.order.diagnosis, self.runs.iter().find_map(|run| run.last_fault.as_ref()));
+        let Some((path, fault)) = flags.report.as_ref().zip(fault) else { return Ok(()) };
+        candela_render::report::save(path, fault, flags.report_scene)
+            .inspect(|()| self.bar.say(format_args!("Wrote the report {}", path.display())))
+            .inspect_err(|error| self.bar.say(format_args!("error: {error}")))
     }
 
     fn take_stock(&mut self, exit: Exit, started: Instant) {

@@ -21,6 +21,8 @@ pub struct Order {
     pub frames: Vec<(Option<Turn>, PathBuf)>,
     /// With these, the file is a part, and no image.
     pub part: Option<Range<u32>>,
+    /// By a flag or a project.
+    pub is_denoiser_chosen: bool,
     /// Of a farm's job.
     pub expected_files: Option<Recipe>,
     pub checkpoint: CheckpointArguments,
@@ -40,12 +42,8 @@ impl Order {
             json,
             job: flags,
         } = arguments;
-        let (mut job, size @ [width, height]) = job_and_size(&scene, &output, &flags)?;
-        if let Some(([x, y], _)) = diagnosis.trace_pixel.filter(|([x, y], _)| *x >= width || *y >= height) {
-            return Err(Failure::bad_usage(format_args!(
-                "--trace-pixel={x},{y} lies outside the {width}x{height} image"
-            )));
-        }
+        let (mut job, size) = job_and_size(&scene, &output, &flags)?;
+        diagnosis.trace_pixel.map(|(pixel, _)| check_traced_pixel(pixel, &job, size)).transpose()?;
         check_image_path(&output).map_err(Failure::bad_input)?;
         let is_no_zip =
             |path: &&Path| path.extension().is_some_and(|extension| !extension.eq_ignore_ascii_case("zip"));
@@ -56,8 +54,16 @@ impl Order {
             )));
         }
         diagnosis.report.as_deref().map(check_writable).transpose().map_err(Failure::bad_input)?;
-        if checkpoint.checkpoint.as_deref().is_some_and(|path| is_same_file(path, &output)) {
-            return Err(Failure::bad_usage("--checkpoint and -o must name different files"));
+        let frames = Vec::from_iter(Turn::files(turntable, &output));
+        let is_taken = |path: &Path| {
+            frames
+                .iter()
+                .map(|(_, image)| image)
+                .chain(&diagnosis.report)
+                .any(|other| is_same_file(path, other))
+        };
+        if checkpoint.checkpoint.as_deref().is_some_and(is_taken) {
+            return Err(Failure::bad_usage("--checkpoint, --report and -o must name different files"));
         }
 
         let (options, devices) = (flags.session_options()?, flags.device.devices());
@@ -83,21 +89,38 @@ impl Order {
                 return Err(Failure::bad_usage("--checkpoint, --trace-pixel and --kernels take one device"));
             }
         }
-        let frames =
-            Turn::all(turntable).map(|turn| (turn, turn.map_or(output.clone(), |turn| turn.path(&output))));
         Ok(Self {
             job,
             size,
             options,
             devices,
-            frames: frames.collect(),
+            frames,
             part,
+            is_denoiser_chosen: flags.has_denoiser() || Project::is_project(&scene),
             expected_files: None,
             checkpoint,
             diagnosis,
             json,
         })
     }
+}
+
+fn check_traced_pixel([x, y]: [u32; 2], job: &Job, size: [u32; 2]) -> Result<(), Failure> {
+    let (tile, [width, height]) = (job.region.map(|region| region.tile(size)), size);
+    let outside = match tile.map(|it| (it.x..=it.x + it.width - 1, it.y..=it.y + it.height - 1)) {
+        _ if x >= width || y >= height => format!("the {width}x{height} image"),
+        Some((xs, ys)) if !xs.contains(&x) || !ys.contains(&y) => {
+            format!(
+                "the region, which goes from pixel {},{} to {},{}",
+                xs.start(),
+                ys.start(),
+                xs.end(),
+                ys.end()
+            )
+        }
+        _ => return Ok(()),
+    };
+    Err(Failure::bad_usage(format_args!("--trace-pixel={x},{y} lies outside {outside}")))
 }
 
 pub fn check_divisible(job: &Job, by: &str) -> Result<(), Failure> {
@@ -111,9 +134,7 @@ pub fn check_divisible(job: &Job, by: &str) -> Result<(), Failure> {
 
 pub fn job_and_size(scene: &Path, image: &Path, flags: &JobArguments) -> Result<(Job, [u32; 2]), Failure> {
     let mut for_a_model = Job { limits: Limits::UNATTENDED, ..Job::default() };
-    if ImageFormat::of(image) == Ok(ImageFormat::Exr) {
-        for_a_model.image.denoiser = Denoiser::Off;
-    }
+    for_a_model.image.denoiser = Denoiser::usual_for(image);
     let Project { job, window_size, .. } = flags.project(Some(scene), for_a_model)?;
     job.image.denoiser.library().map_err(Failure::bad_input)?;
     let has_moved = |model: &&Path| Project::is_project(scene) && !model.exists();

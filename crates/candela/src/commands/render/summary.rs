@@ -46,9 +46,10 @@ impl Summary {
 
     pub fn tell(&self, exit: Exit, image: &Path, json: bool) {
         let Self { size: [width, height], spp, render_seconds, device, .. } = self;
-        if let Some(frames) = self.frames {
+        if let Some(frames) = self.frames.filter(|_| self.saved) {
+            let noun = if frames == 1 { "frame" } else { "frames" };
             say(format_args!(
-                "Wrote {frames} frames, up to {}: {width}x{height} on {device}",
+                "Wrote {frames} {noun}, up to {}: {width}x{height} on {device}",
                 image.display()
             ));
         } else if self.saved {
