@@ -83,9 +83,18 @@ impl Definition {
             self.values.insert(keyword, read_numbers(&statement.rest)?);
         } else if let Some(slot) = Slot::of(&statement.keyword.to_ascii_lowercase()) {
             self.maps.extend(read_map(&statement.rest).map(|map| (slot, map)));
+        } else if is_unread_map(statement) {
+            let advice = if statement.is("map_tr") { "; give the opacity as map_d" } else { "" };
+            return Err(format!("this kind of texture is not read{advice}"));
         }
         Ok(())
     }
+}
+
+/// `map_Ka` is no loss: it tints ambient light, which a path tracer has no use for.
+fn is_unread_map(statement: &Statement) -> bool {
+    let is_map = statement.keyword.to_ascii_lowercase().starts_with(b"map_") && !statement.is("map_ka");
+    (is_map || statement.is("disp") || statement.is("decal")) && read_map(&statement.rest).is_some()
 }
 
 /// The materials in the order of the file, with their names.
