@@ -1,9 +1,13 @@
 //! Opens files safely, and finds the ones that a scene names with another machine's paths.
 
-use std::collections::HashMap;
+use std::cell::OnceCell;
+use std::cmp::Reverse;
+use std::collections::{HashMap, VecDeque};
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
+
+use unicode_normalization::UnicodeNormalization;
 
 use crate::error::Fault;
 use crate::{Progress, limits};
@@ -59,8 +63,36 @@ fn path_from_bytes(bytes: &[u8]) -> PathBuf {
     String::from_utf8_lossy(bytes).into_owned().into()
 }
 
-fn fold_case(name: &[u8]) -> Vec<u8> {
-    str::from_utf8(name).map_or_else(|_| name.to_ascii_lowercase(), |text| text.to_lowercase().into_bytes())
+/// Evens out letter case and accents, which macOS stores apart from their letters.
+fn fold(name: &[u8]) -> Vec<u8> {
+    let fold_text = |text: &str| text.to_lowercase().nfc().collect::<String>().into_bytes();
+    str::from_utf8(name).map_or_else(|_| name.to_ascii_lowercase(), fold_text)
+}
+
+/// By their folded names, the shallowest first. Links to folders are not followed.
+fn files_below(folders: &[PathBuf]) -> HashMap<Vec<u8>, Vec<PathBuf>> {
+    const MOST_ENTRIES: usize = 100_000;
+    let mut files = HashMap::<_, Vec<_>>::new();
+    let (mut pending, mut entries_left) = (VecDeque::from(folders.to_vec()), MOST_ENTRIES);
+    while let Some(folder) = pending.pop_front().filter(|_| entries_left > 0) {
+        for entry in sorted_entries(&folder, entries_left) {
+            entries_left -= 1;
+            let name = fold(entry.file_name().as_encoded_bytes());
+            if !entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                files.entry(name).or_default().push(entry.path());
+            } else if !name.starts_with(b".") {
+                pending.push_back(entry.path());
+            }
+        }
+    }
+    files
+}
+
+/// Of names that fold alike, the same one then wins on every machine.
+fn sorted_entries(folder: &Path, most: usize) -> Vec<fs::DirEntry> {
+    let mut entries: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().take(most).collect();
+    entries.sort_by_cached_key(fs::DirEntry::file_name);
+    entries
 }
 
 /// Folders beside a model in which exporters and asset shops put its textures.
@@ -69,19 +101,28 @@ const TEXTURE_FOLDER_NAMES: [&str; 6] = ["textures", "texture", "tex", "maps", "
 pub(crate) struct Finder {
     /// The scene's folder, then those that the user named.
     roots: Vec<PathBuf>,
-    /// Each folder's entries by their lower-case names, listed once.
+    /// Each folder's entries by their folded names, listed once.
     listings: HashMap<PathBuf, HashMap<Vec<u8>, PathBuf>>,
+    below_named_folders: OnceCell<HashMap<Vec<u8>, Vec<PathBuf>>>,
 }
 
 impl Finder {
     pub fn new(scene_file: &Path, texture_folders: &[PathBuf]) -> Self {
         let roots = [folder_of(scene_file).to_owned()].into_iter().chain(texture_folders.iter().cloned());
-        Self { roots: roots.collect(), listings: HashMap::new() }
+        Self { roots: roots.collect(), listings: HashMap::new(), below_named_folders: OnceCell::new() }
     }
 
-    /// Follows a path as the file in `folder` spells it. If that leads nowhere, tries ever shorter
-    /// endings of it in every known folder, and at last its base name in the usual texture folders.
+    /// Looks for a path as the file in `folder` spells it, and then as a URL would mean it.
     pub fn find(&mut self, spelling: &[u8], folder: &Path) -> Option<PathBuf> {
+        self.find_literal(spelling, folder).or_else(|| {
+            let decoded: Vec<u8> = percent_encoding::percent_decode(spelling).collect();
+            (decoded != spelling).then(|| self.find_literal(&decoded, folder))?
+        })
+    }
+
+    /// Tries ever shorter endings of the path in every known folder, then in their usual texture folders,
+    /// and at last anywhere below the folders that the user named.
+    fn find_literal(&mut self, spelling: &[u8], folder: &Path) -> Option<PathBuf> {
         const LONGEST_PATH_BYTES: usize = 4096;
         let spelling =
             spelling.strip_prefix(b"\"").and_then(|rest| rest.strip_suffix(b"\"")).unwrap_or(spelling);
@@ -92,7 +133,7 @@ impl Finder {
             .split(|byte| b"/\\".contains(byte))
             .filter(|part| !matches!(*part, b"" | b"."))
             .collect();
-        let name = *parts.last()?;
+        let name = fold(parts.last()?);
         if spelling.starts_with(b"/")
             && let Some(found) = self.descend(Path::new("/"), &parts)
         {
@@ -101,26 +142,46 @@ impl Finder {
         let mut roots = self.roots.clone();
         roots.insert(0, folder.to_owned());
         roots.dedup();
-        let endings = (0..parts.len()).map(|first| parts[first..].to_vec());
-        let usual = TEXTURE_FOLDER_NAMES.map(|sub| sub.split('/').map(str::as_bytes).chain([name]).collect());
-        endings.chain(usual).find_map(|parts| roots.iter().find_map(|root| self.descend(root, &parts)))
+        self.find_ending(&roots, &parts)
+            .or_else(|| {
+                let usual = self.usual_folders(&roots);
+                self.find_ending(&usual, &parts)
+            })
+            .or_else(|| {
+                let files = self.below_named_folders.get_or_init(|| files_below(&self.roots[1..]));
+                let shared_parts = |path: &Path| {
+                    let pairs = path.iter().rev().zip(parts.iter().rev());
+                    pairs.take_while(|(found, part)| fold(found.as_encoded_bytes()) == fold(part)).count()
+                };
+                files.get(&name)?.iter().min_by_key(|path| Reverse(shared_parts(path))).cloned()
+            })
+    }
+
+    fn find_ending(&mut self, roots: &[PathBuf], parts: &[&[u8]]) -> Option<PathBuf> {
+        (0..parts.len()).find_map(|first| roots.iter().find_map(|root| self.descend(root, &parts[first..])))
+    }
+
+    fn usual_folders(&mut self, roots: &[PathBuf]) -> Vec<PathBuf> {
+        let mut folders = Vec::new();
+        for name in TEXTURE_FOLDER_NAMES {
+            let parts: Vec<_> = name.split('/').map(str::as_bytes).collect();
+            folders.extend(roots.iter().filter_map(|root| self.descend(root, &parts)));
+        }
+        folders
     }
 
     fn descend(&mut self, root: &Path, parts: &[&[u8]]) -> Option<PathBuf> {
         parts.iter().try_fold(root.to_owned(), |folder, part| {
             let exact = folder.join(path_from_bytes(part));
-            if exact.exists() { Some(exact) } else { self.listing(folder).get(&fold_case(part)).cloned() }
+            if exact.exists() { Some(exact) } else { self.listing(folder).get(&fold(part)).cloned() }
         })
     }
 
     fn listing(&mut self, folder: PathBuf) -> &HashMap<Vec<u8>, PathBuf> {
         self.listings.entry(folder).or_insert_with_key(|folder| {
-            let mut entries: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().collect();
-            // Of names that differ only in case, the same one wins on every machine.
-            entries.sort_by_key(fs::DirEntry::file_name);
-            entries
+            sorted_entries(folder, usize::MAX)
                 .iter()
-                .map(|entry| (fold_case(entry.file_name().as_encoded_bytes()), entry.path()))
+                .map(|entry| (fold(entry.file_name().as_encoded_bytes()), entry.path()))
                 .collect()
         })
     }

@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use glam::{Vec3, Vec4};
 use rayon::prelude::*;
 
-use crate::error::Fault;
-use crate::files::Finder;
+use crate::error::{Complaints, Fault};
+use crate::files::{self, Finder};
 use crate::load::Source;
 use crate::{Channel, Image, LoadError, Pixels, Progress, Scene, TextureImages};
 
@@ -26,6 +26,7 @@ pub(crate) struct ImageRequests<'a> {
     by_path: HashMap<PathBuf, u32>,
     by_spelling: HashMap<(Vec<u8>, PathBuf), Option<TextureImages>>,
     missing: Vec<String>,
+    guessed_tiles: Complaints,
 }
 
 impl<'a> ImageRequests<'a> {
@@ -36,6 +37,7 @@ impl<'a> ImageRequests<'a> {
             by_path: HashMap::new(),
             by_spelling: HashMap::new(),
             missing: Vec::new(),
+            guessed_tiles: Complaints::default(),
         }
     }
 
@@ -78,7 +80,18 @@ impl<'a> ImageRequests<'a> {
         let start =
             [b".1001.", b"_1001."].iter().find_map(|mark| memchr::memmem::rfind(spelling, *mark))? + 1;
         let with = |tile: &str| [&spelling[..start], tile.as_bytes(), &spelling[start + 4..]].concat();
-        ["1002", "1011"].iter().find_map(|tile| self.finder.find(&with(tile), folder))?;
+        let first = self.finder.find(spelling, folder)?;
+        let second = ["1002", "1011"].iter().find_map(|tile| {
+            self.finder.find(&with(tile), folder).filter(|second| second.parent() == first.parent())
+        })?;
+        self.guessed_tiles.add(|| {
+            format!(
+                "{} is taken for the first tile of a UDIM set, because {} lies beside it; \
+                 write <UDIM> for its number if it is one, or else rename it",
+                files::base_name(&first),
+                files::base_name(&second)
+            )
+        });
         self.tiles(&with("<udim>"), folder)
     }
 
@@ -142,6 +155,7 @@ impl<'a> ImageRequests<'a> {
                 }
             }
         }
+        scene.warnings.extend(self.guessed_tiles.into_warnings("textures are taken for UDIM sets"));
         self.missing.sort();
         self.missing.dedup();
         if !self.missing.is_empty() {

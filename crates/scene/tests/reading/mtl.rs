@@ -32,6 +32,9 @@ fn statements_map_onto_the_principled_material() {
         ("Kd 0\nKs 0.9\nNs 0\nillum 2", Material { base_color: Vec3::ZERO, roughness: 1.0, ..shiny() }),
         ("Kd 0\nNi 1.25\nillum 7", glass()),
         ("Tf 0.5 1 1\nNi 1.25\nillum 6", Material { base_color: vec3(0.5, 1.0, 1.0), ..glass() }),
+        ("Ni 1.25\nillum 7\nd 0.1\nTr 0.9\nTf 1 1 1", glass()),
+        ("Ni 1.25\nillum 7\nd 0", glass()),
+        ("Ni 1\nillum 7\nd 0.25", Material { opacity: 0.25, ..plain() }),
         ("Ni 1\nillum 7", plain()),
         ("illum 4\nTf 0.25 0.25 0.25", Material { opacity: 0.25, ..plain() }),
         ("illum 4\nTf 0 0 0", plain()),
@@ -50,8 +53,33 @@ fn statements_map_onto_the_principled_material() {
 }
 
 #[test]
+fn tf_is_transmission_only_in_blenders_pbr_export() {
+    let blender = "# Blender 4.2.0 MTL File: 'None'";
+    for (header, statements, transmission, opacity) in [
+        (blender, "illum 2\nd 1\nPr 0\nTf 1 1 1", 1.0, 1.0),
+        (blender, "illum 9\nd 0.5\nPr 0\nTf 0.125 0.125 0.125", 0.125, 0.5),
+        (blender, "illum 2\nPr 0", 0.0, 1.0),
+        (blender, "illum 2\nNs 250\nTf 1 1 1", 0.0, 1.0),
+        ("# 3ds Max Wavefront OBJ Exporter", "illum 2\nPr 0\nTf 1 1 1", 0.0, 1.0),
+        ("", "illum 4\nTf 1 1 1", 0.0, 1.0),
+    ] {
+        let folder = Folder::new();
+        folder.write("a.mtl", format!("{header}\nnewmtl paint\nKd 0.5\nNi 1.5\n{statements}"));
+        let read = folder.load("a.obj", format!("mtllib a.mtl\n{TRIANGLE}")).unwrap().materials.remove(0);
+        assert_eq!(
+            (read.transmission, read.opacity, read.base_color.x),
+            (transmission, opacity, 0.5),
+            "{statements}"
+        );
+    }
+}
+
+#[test]
 fn a_bad_statement_is_skipped_with_its_line() {
     assert_warns(&painted(&Folder::new(), "Ns 10\nKd nan"), "paint.mtl: line 3: Kd");
+    assert_warns(&painted(&Folder::new(), "map_Tr tile.png"), "line 2: map_Tr is skipped");
+    assert_warns(&painted(&Folder::new(), "disp tile.png"), "line 2: disp is skipped");
+    assert!(painted(&Folder::new(), "map_Ka tile.png\nmap_Tr").warnings.is_empty());
 }
 
 #[test]
@@ -75,7 +103,15 @@ fn libraries_are_found_however_they_are_named() {
 fn textures_are_found_however_they_are_named() {
     let folder = Folder::new();
     folder.paint("Textures/Ölig #2.png", [9, 9, 9, 255]);
+    for name in ["Tu\u{308}r.png", "Textures/sub/deep.png", "as%20is.png"] {
+        folder.paint(name, [9, 9, 9, 255]);
+    }
     for path in [
+        "T\u{fc}r.png",
+        "O\u{308}lig #2.png",
+        "C:\\work\\sub\\deep.png",
+        "file:///work/%C3%96lig%20%232.png",
+        "as%20is.png",
         "textures\\öLIG #2.PNG",
         "C:\\work\\Ölig #2.png",
         "-mm 0 1 -blendu off Textures/Ölig #2.png -s 2 2",
@@ -109,6 +145,22 @@ fn missing_textures_are_listed_until_their_folder_is_named() {
     let options = LoadOptions { texture_folders: vec![elsewhere.path(".")], skip_textures: false };
     assert_eq!(reload(options.clone()).missing_textures, ["b.png"]);
     assert!(reload(LoadOptions { skip_textures: true, ..options }).images.is_empty());
+}
+
+#[test]
+fn a_named_folder_is_searched_in_depth_for_the_best_match() {
+    let (folder, elsewhere) = (Folder::new(), Folder::new());
+    for name in ["pack/ash/a.png", "pack/4k/oak/a.png", ".trash/a.png"] {
+        elsewhere.paint(name, [255; 4]);
+    }
+    #[cfg(unix)]
+    std::os::unix::fs::symlink(elsewhere.0.path(), elsewhere.path("pack/loop")).unwrap();
+    let options = LoadOptions { texture_folders: vec![elsewhere.0.path().to_owned()], skip_textures: false };
+    for (spelling, found) in [("A.png", "pack/ash/a.png"), ("D:\\Oak\\a.png", "pack/4k/oak/a.png")] {
+        painted(&folder, &format!("map_Kd {spelling}"));
+        let scene = load(&folder.path("scene.obj"), &options, &Progress::default()).unwrap();
+        assert_eq!(scene.image_files, [Some(elsewhere.path(found))]);
+    }
 }
 
 #[test]
@@ -182,9 +234,12 @@ fn the_first_tile_stands_for_a_udim_set_if_there_is_one() {
     let images =
         || painted(&folder, "map_Kd skin.1001.png").materials.remove(0).base_color_texture.unwrap().images;
     folder.paint("skin.1001.png", [255; 4]);
+    folder.paint("textures/skin.1002.png", [255; 4]);
     assert_eq!(images(), TextureImages::Single(0));
     folder.paint("skin.1002.png", [255; 4]);
     assert_eq!(images(), TextureImages::Udim(vec![(1001, 0), (1002, 1)]));
+    assert_warns(&painted(&folder, "map_Kd skin.1001.png"), "UDIM set, because skin.1002.png");
+    assert!(painted(&folder, "map_Kd skin.<UDIM>.png").warnings.is_empty());
 }
 
 #[test]
