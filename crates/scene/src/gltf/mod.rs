@@ -57,6 +57,7 @@ pub(crate) fn read(bytes: &[u8], source: Source) -> Result<Scene, Fault> {
     let with_meshes =
         placed.iter().filter_map(|placed| Some((placed, mesh_ids[slots[&placed.node.mesh?.value()]]?)));
     add_instances(&mut scene, with_meshes, &mut left_out);
+    drop_repeated_instances(&mut scene);
     if scene.instances.is_empty() {
         return Err(Fault::no_faces(&left_out));
     }
@@ -112,4 +113,32 @@ fn add_instances<'a>(
         instance.world_from_mesh.translation = (file_from_mesh.translation - scene.origin).as_vec3a();
         scene.instances.push(instance);
     }
+}
+
+/// No tree can part copies that lie in one place, so every ray that meets one would test them all.
+fn drop_repeated_instances(scene: &mut Scene) {
+    /// Of a mesh with cut-outs, which rays may pass.
+    const MOST_LAYERS: u8 = 16;
+    let has_cut_outs = |&id: &u32| {
+        let material = &scene.materials[id as usize];
+        material.opacity < 1.0 || material.opacity_texture.is_some()
+    };
+    let layers = |mesh: &Mesh| if mesh.material_ids.iter().any(has_cut_outs) { MOST_LAYERS } else { 1 };
+    let layers: Vec<u8> = scene.meshes.iter().map(layers).collect();
+    let (mut copies, mut first, count) = (HashMap::new(), None, scene.instances.len());
+    scene.instances.retain(|instance| {
+        // Adding zero makes -0 and 0 the same.
+        let place = instance.world_from_mesh.to_cols_array().map(|entry| (entry + 0.0).to_bits());
+        let copies: &mut u8 = copies.entry((instance.mesh, place)).or_default();
+        *copies = copies.saturating_add(1);
+        let is_kept = *copies <= layers[instance.mesh as usize];
+        if !is_kept {
+            first.get_or_insert_with(|| instance.name.clone());
+        }
+        is_kept
+    });
+    let dropped = count - scene.instances.len();
+    scene.warnings.extend(first.map(|name| {
+        format!("nodes that repeat a mesh in the same place are left out: {dropped}, from {name:?} on")
+    }));
 }

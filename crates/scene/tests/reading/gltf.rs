@@ -122,6 +122,21 @@ fn a_skinned_mesh_follows_its_joint() {
 }
 
 #[test]
+fn copies_in_one_place_are_dropped_but_for_some_layers_of_cut_outs() {
+    for (alpha_mode, layers) in [("OPAQUE", 1), ("MASK", 16)] {
+        let scene = open_edited(|json| {
+            let mut nodes = vec![json!({"mesh": 0, "name": "copy"}); 300];
+            nodes.push(json!({"mesh": 0, "translation": [0, 0, 1e-3]}));
+            json["scenes"] = json!([{"nodes": Vec::from_iter(0..nodes.len())}]);
+            json["nodes"] = nodes.into();
+            json["materials"][0]["alphaMode"] = alpha_mode.into();
+        });
+        assert_eq!(scene.instances.len(), layers + 1);
+        assert_warns(&scene, &format!("left out: {}, from \"copy\"", 300 - layers));
+    }
+}
+
+#[test]
 fn broken_files_are_refused_with_the_cause() {
     for (pointer, value, cause) in [
         ("/asset/version", json!("1.0"), "export glTF 2.0"),
