@@ -7,6 +7,12 @@ use crate::{LoadError, Progress, Scene, files, geometry, gltf, obj, ply, stl, te
 /// In lower case, without the dot.
 pub const SCENE_EXTENSIONS: &[&str] = &["obj", "gltf", "glb", "ply", "stl"];
 
+const OTHER_MODEL_EXTENSIONS: [&str; 41] = [
+    "3dm", "3ds", "3mf", "abc", "amf", "brep", "c4d", "catpart", "dae", "dwg", "dxf", "f3d", "fcstd", "ifc",
+    "iges", "igs", "ipt", "jt", "lwo", "lxo", "ma", "max", "mb", "off", "rvt", "sat", "scad", "skp",
+    "sldasm", "sldprt", "step", "stp", "vox", "vrml", "vtk", "wrl", "x3d", "x_b", "x_t", "zpr", "ztl",
+];
+
 #[derive(Clone, Debug, Default)]
 pub struct LoadOptions {
     /// Where else to look for textures and material libraries.
@@ -33,13 +39,21 @@ fn read(source: Source) -> Result<Scene, Fault> {
     files::open(source.path)?.take(64).read_to_end(&mut head)?;
     refuse_foreign_format(&extension, &head)?;
     let bytes = files::read(source.path, source.progress)?;
-    let mut scene = match &extension[..] {
-        _ if head.starts_with(b"glTF") => gltf::read(&bytes, source),
-        "gltf" | "glb" => refuse_stand_in(&head, "a glTF").and_then(|()| gltf::read(&bytes, source)),
-        "ply" => refuse_stand_in(&head, "a PLY").and_then(|()| ply::read(bytes, source)),
-        "stl" => refuse_stand_in(&head, "an STL").and_then(|()| stl::read(bytes, source)),
-        _ => refuse_stand_in(&head, "an OBJ").and_then(|()| obj::read(bytes, None, source)),
-    }?;
+    let mut scene =
+        match &extension[..] {
+            _ if head.starts_with(b"glTF") => gltf::read(&bytes, source),
+            "gltf" | "glb" => refuse_stand_in(&head, "a glTF").and_then(|()| gltf::read(&bytes, source)),
+            "ply" => refuse_stand_in(&head, "a PLY").and_then(|()| ply::read(bytes, source)),
+            "stl" => refuse_stand_in(&head, "an STL").and_then(|()| stl::read(bytes, source)),
+            _ => refuse_stand_in(&head, "an OBJ").and_then(|()| obj::read(bytes, None, source)).map_err(
+                |fault| match fault {
+                    Fault::Invalid(cause) if extension != "obj" => {
+                        Fault::Invalid(format!("{cause}; Candela reads OBJ, glTF, PLY and STL"))
+                    }
+                    other => other,
+                },
+            ),
+        }?;
     scene.files.insert(0, source.path.to_owned());
     if scene.without_strays().is_some() {
         scene
@@ -61,8 +75,12 @@ fn refuse_foreign_format(extension: &str, head: &[u8]) -> Result<(), Fault> {
         ("FBX", "export glTF 2.0 (.glb) or OBJ instead, or convert the file in Blender")
     } else if is(&["usd", "usda", "usdc", "usdz"], &["PXR-USDC", "#usda"]) {
         ("USD", "export glTF 2.0 (.glb) or OBJ instead, or convert the file in Blender")
-    } else if is(&["3dm", "3ds", "abc", "c4d", "dae", "ma", "max", "mb", "skp", "step", "stp", "ztl"], &[]) {
+    } else if is(&OTHER_MODEL_EXTENSIONS, &[]) {
         (&*format!(".{extension}"), "export glTF 2.0 (.glb) or OBJ from the program that made it")
+    } else if is(&["7z", "bz2", "gz", "rar", "tar", "tgz", "xz", "zip", "zst"], &[]) {
+        (&*format!(".{extension}"), "unpack the archive, and open the model in it")
+    } else if is(&["e57", "las", "laz", "pcd", "pts", "ptx", "xyz"], &[]) {
+        (&*format!(".{extension}"), "mesh the point cloud, and export PLY or OBJ")
     } else if is(&["mtl"], &[]) {
         return Err(Fault::invalid(
             "this is not an OBJ file, but a material library; open the .obj beside it",

@@ -189,6 +189,7 @@ pub(crate) fn read(bytes: Vec<u8>, source: Source) -> Result<Scene, Fault> {
     let mut rows = Rows { parser, encoding: header.encoding, binary: lines.unread(), lines };
     let mut builder = Builder { material_count: textures.len().max(1) as u32, ..Builder::default() };
     let stage = source.progress.stage("Parsing", (count("vertex") + count("face")) >> 12);
+    let mut early_faces = Vec::new();
     'file: for element in header.elements.values().filter(|element| !element.properties.is_empty()) {
         let attributes = Attributes::of(element);
         for index in 0..element.count {
@@ -201,11 +202,18 @@ pub(crate) fn read(bytes: Vec<u8>, source: Source) -> Result<Scene, Fault> {
             };
             match &element.name[..] {
                 "vertex" => builder.add_vertex(&row, &attributes),
-                "face" => builder.add_face(&row.indices, &row, &attributes, index)?,
-                "tristrips" => builder.add_strips(&row, &attributes, index)?,
+                // The format lets faces come before their vertices.
+                "face" | "tristrips" if builder.vertex_count < count("vertex") => {
+                    early_faces.push((element, row, index))
+                }
+                "face" | "tristrips" => builder.add_faces(element, &row, &attributes, index)?,
                 _ => {}
             }
         }
+    }
+    for (element, row, index) in early_faces {
+        source.progress.check()?;
+        builder.add_faces(element, &row, &Attributes::of(element), index)?;
     }
 
     let Builder { mut soup, dropped, .. } = builder;
@@ -292,8 +300,17 @@ impl Builder {
         self.vertex_count += 1;
     }
 
-    /// An index of -1 ends a strip.
-    fn add_strips(&mut self, row: &Row, attributes: &Attributes, number: usize) -> Result<(), Fault> {
+    /// A row holds one polygon, or strips that an index of -1 ends.
+    fn add_faces(
+        &mut self,
+        element: &ElementDef,
+        row: &Row,
+        attributes: &Attributes,
+        number: usize,
+    ) -> Result<(), Fault> {
+        if element.name == "face" {
+            return self.add_face(&row.indices, row, attributes, number);
+        }
         for (place, &[a, b, c]) in
             row.indices.split(|&index| index < 0.0).flat_map(|strip| strip.array_windows().enumerate())
         {

@@ -1,7 +1,7 @@
 //! STL, binary and text, through stl_io.
 
 use std::collections::HashMap;
-use std::io::Cursor;
+use std::io::{Cursor, Write};
 
 use glam::{DVec3, Vec3};
 
@@ -15,30 +15,29 @@ const HEADER_BYTES: usize = 84;
 const FACET_BYTES: usize = 50;
 
 pub(crate) fn read(bytes: Vec<u8>, source: Source) -> Result<Scene, Fault> {
-    let Facets { bytes, count, lines, origin } = Facets::tidy(bytes, source.progress)?;
+    let mut dropped = Complaints::default();
+    let Facets { bytes, count, lines, origin } = Facets::tidy(bytes, &mut dropped, source.progress)?;
     let place = |facet: usize| {
         lines.get(facet).map_or(format!("triangle {}", facet + 1), |line| format!("line {line}"))
     };
     let mut soup = Soup { object_names: vec![files::base_name(source.path)], ..Soup::default() };
-    let (mut triangulator, mut known, mut dropped) =
-        (Triangulator::default(), HashMap::new(), Complaints::default());
+    let (mut triangulator, mut known) = (Triangulator::default(), HashMap::new());
     let stage = source.progress.stage("Parsing", count >> 12);
     let mut cursor = Cursor::new(bytes);
     for (index, facet) in stl_io::create_stl_reader(&mut cursor)?.enumerate() {
         if index % (1 << 12) == 0 {
             stage.step()?;
         }
-        let points = match facet {
-            Ok(facet) => facet.vertices.map(|vertex| Vec3::from(vertex.0)),
-            Err(error) if index + 1 >= count || error.kind() == std::io::ErrorKind::UnexpectedEof => {
-                dropped.add(|| format!("{}: the file is cut short", place(index)));
-                break;
-            }
-            Err(error) => return Err(Fault::Invalid(format!("{}: {error}", place(index)))),
+        let Ok(points) = facet.map(|facet| facet.vertices.map(|vertex| Vec3::from(vertex.0))) else {
+            dropped.add(|| format!("{}: the file is cut short", place(index)));
+            break;
         };
         if !points.iter().all(|point| is_usable(origin + point.as_dvec3())) {
             dropped.add(|| {
-                format!("{}: a face is dropped: a vertex of it is NaN or too far away", place(index))
+                format!(
+                    "{}: a face is dropped: a vertex of it is NaN, incomplete or too far away",
+                    place(index)
+                )
             });
             continue;
         }
@@ -73,7 +72,7 @@ struct Facets {
 }
 
 impl Facets {
-    fn tidy(mut bytes: Vec<u8>, progress: &Progress) -> Result<Self, Fault> {
+    fn tidy(mut bytes: Vec<u8>, dropped: &mut Complaints, progress: &Progress) -> Result<Self, Fault> {
         let declared = bytes.first_chunk::<HEADER_BYTES>().and_then(|header| header.last_chunk());
         let count = declared.map(|&count| u32::from_le_bytes(count) as usize);
         if count.is_none_or(|count| bytes.len() != HEADER_BYTES + count * FACET_BYTES) {
@@ -82,48 +81,73 @@ impl Facets {
         // Binary files begin with "solid" too, but their count has a byte that no text has.
         let head = text::trim(&bytes[..bytes.len().min(4 * HEADER_BYTES)]);
         let is_binary = count.is_some_and(|count| count < 1 << 24) || head.iter().any(|byte| *byte < b'\t');
+        // Some programs pad the name in a text file with NULs.
+        let has = |keyword| Statements::new(&bytes[..bytes.len().min(1024)], 0).any(|line| line.is(keyword));
         match count {
-            Some(count) if is_binary => {
+            Some(count) if is_binary && !(has("facet") && has("vertex")) => {
                 // Programs that stream their facets may never come back to write the count.
                 let body = bytes.len() - HEADER_BYTES;
                 let count =
                     if body.is_multiple_of(FACET_BYTES) { count.max(body / FACET_BYTES) } else { count };
+                if count > limits::TRIANGLES.max(body / FACET_BYTES) {
+                    return Err(Fault::Invalid(format!(
+                        "this is not an STL file, or it is damaged: its count of {count} triangles is past \
+                         both its size and the limit"
+                    )));
+                }
                 check_limit(count, limits::TRIANGLES, "triangles")?;
                 bytes[0] = 0;
                 bytes[HEADER_BYTES - 4..HEADER_BYTES].copy_from_slice(&(count as u32).to_le_bytes());
                 Ok(Self { bytes, count, lines: Vec::new(), origin: DVec3::ZERO })
             }
-            _ => Self::tidy_text(&bytes, progress),
+            _ => Self::tidy_text(&bytes, dropped, progress),
         }
     }
 
-    /// Joins all solids into one, and leaves out the normals, which exporters often spoil.
-    fn tidy_text(bytes: &[u8], progress: &Progress) -> Result<Self, Fault> {
+    /// Joins the triangles of all solids into one, and leaves out the normals, which exporters often spoil.
+    fn tidy_text(bytes: &[u8], dropped: &mut Complaints, progress: &Progress) -> Result<Self, Fault> {
         let (mut tidy, mut lines) = (b"solid all\n".to_vec(), Vec::new());
-        let mut origin = [None; 3];
+        let (mut origin, mut facet_line, mut corners) = ([None; 3], None, Vec::<[f32; 3]>::new());
         for statement in Statements::new(bytes, 0) {
             progress.check()?;
             let at_line = |cause| Fault::AtLine { line: statement.line, cause };
-            if statement.is("facet") {
-                lines.push(statement.line);
-                check_limit(lines.len(), limits::TRIANGLES, "triangles")?;
-                tidy.extend(b"facet normal 0 0 0\nouter loop\n");
-            } else if statement.is("endfacet") {
-                tidy.extend(b"endloop\nendfacet\n");
-            } else if statement.is("vertex") {
-                tidy.extend(b"vertex");
-                for (word, origin) in text::words(&statement.rest).zip(&mut origin) {
-                    let near = |number: f64| (number / 4096.0).trunc() * 4096.0;
-                    let number =
-                        text::number(word).map_err(at_line)?.filter(|it| it.abs() <= limits::COORDINATE);
-                    let number = number.map(|number| (number - *origin.get_or_insert(near(number))) as f32);
-                    // stl_io stops at a NaN, so a number past the limit stands in for it.
-                    tidy.extend(format!(" {:e}", number.unwrap_or(f32::MAX)).bytes());
+            if statement.is("facet") || statement.is("endfacet") {
+                match (facet_line, corners.len()) {
+                    (Some(line), 3) => {
+                        lines.push(line);
+                        check_limit(lines.len(), limits::TRIANGLES, "triangles")?;
+                        tidy.extend(b"facet normal 0 0 0\nouter loop\n");
+                        for [x, y, z] in &corners {
+                            writeln!(tidy, "vertex {x:e} {y:e} {z:e}")?;
+                        }
+                        tidy.extend(b"endloop\nendfacet\n");
+                    }
+                    (Some(line), count) => dropped.add(|| {
+                        format!("line {line}: a face is dropped: STL takes three corners, and it has {count}")
+                    }),
+                    (None, _) => {}
                 }
-                tidy.push(b'\n');
+                corners.clear();
+                facet_line = statement.is("facet").then_some(statement.line);
+            } else if statement.is("vertex") {
+                // stl_io stops at a NaN, so a number past the limit stands in for it.
+                let mut corner = [f32::MAX; 3];
+                for (axis, word) in text::words(&statement.rest).take(3).enumerate() {
+                    let number = text::number(word).map_err(at_line)?;
+                    if let Some(number) = number.filter(|it| it.abs() <= limits::COORDINATE) {
+                        let near = (number / 4096.0).trunc() * 4096.0;
+                        corner[axis] = (number - *origin[axis].get_or_insert(near)) as f32;
+                    }
+                }
+                corners.push(corner);
+                facet_line.get_or_insert(statement.line);
             }
         }
+        if let Some(line) = facet_line {
+            dropped.add(|| format!("line {line}: the file is cut short"));
+        }
         if lines.is_empty()
+            && dropped.is_empty()
             && !text::trim(text::without_bom(bytes)).to_ascii_lowercase().starts_with(b"solid")
         {
             return Err(Fault::invalid("the file has no faces: it is empty, or not an STL file"));

@@ -56,6 +56,12 @@ pub(crate) fn lossy(text: &[u8]) -> String {
     String::from_utf8_lossy(text).replace(|letter: char| letter.is_control() && letter != '\t', "\u{fffd}")
 }
 
+/// How Microsoft's C library prints a number that is not finite: `-1.#IND`, `1.#INF00`, `-nan(ind)`.
+fn is_windows_nan(word: &[u8]) -> bool {
+    let unsigned = word.strip_prefix(b"-").or(word.strip_prefix(b"+")).unwrap_or(word);
+    matches!(unsigned, [b'1', b'.' | b',', b'#', ..] | [b'n' | b'N', b'a' | b'A', b'n' | b'N', b'(', ..])
+}
+
 /// Reads decimal commas and Fortran's `D` exponents too. A comma that may be anything else is an error.
 pub(crate) fn number(word: &[u8]) -> Result<Option<f64>, String> {
     let parse = |word: &[u8]| str::from_utf8(word).ok()?.parse().ok();
@@ -65,7 +71,9 @@ pub(crate) fn number(word: &[u8]) -> Result<Option<f64>, String> {
         other => other,
     };
     let bare = word.strip_suffix(b",").unwrap_or(word);
-    let value = parse(bare).or_else(|| parse(&bare.iter().map(respell).collect::<Vec<_>>()));
+    let value = parse(bare)
+        .or_else(|| is_windows_nan(bare).then_some(f64::NAN))
+        .or_else(|| parse(&bare.iter().map(respell).collect::<Vec<_>>()));
     if value.is_none() && bare.contains(&b',') {
         let shown = lossy(&word[..word.len().min(40)]);
         return Err(format!(

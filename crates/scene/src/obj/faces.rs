@@ -20,6 +20,7 @@ pub(super) struct Piece<'a> {
 enum Flaw {
     IndexZero,
     Dropped(&'static str),
+    OutOfRange { keyword: &'static str, written: i64, available: usize },
 }
 
 impl Piece<'_> {
@@ -54,6 +55,12 @@ impl Piece<'_> {
                         Err(Flaw::Dropped(why)) => {
                             dropped.add(|| format!("line {line}: a face is dropped: {why}"))
                         }
+                        Err(Flaw::OutOfRange { keyword, written, available }) => dropped.add(|| {
+                            format!(
+                                "line {line}: a face is dropped: its {keyword} index {written} is \
+                                 out of range, as the {keyword} list has {available}"
+                            )
+                        }),
                         Err(Flaw::IndexZero) => {
                             let cause = "a face has the index zero, but OBJ counts from one".to_owned();
                             return Err(Fault::AtLine { line, cause });
@@ -83,16 +90,16 @@ fn read_face(text: &[u8], counts: [usize; 3], soup: &Soup, corners: &mut Vec<Cor
 
 fn read_corner(word: &[u8], counts: [usize; 3], soup: &Soup) -> Result<Corner, Flaw> {
     let mut parts = word.split(|&byte| byte == b'/');
-    let position = resolve(parts.next().unwrap_or_default(), counts[0], soup.positions.len())?;
-    let mut optional = |so_far: usize, total: usize| match parts.next() {
+    let position = resolve("v", parts.next().unwrap_or_default(), counts[0], soup.positions.len())?;
+    let mut optional = |keyword, so_far: usize, total: usize| match parts.next() {
         // Some exporters fill in indices for a list that they never write.
-        Some(digits) if !digits.is_empty() && total > 0 => resolve(digits, so_far, total),
+        Some(digits) if !digits.is_empty() && total > 0 => resolve(keyword, digits, so_far, total),
         _ => Ok(Corner::ABSENT),
     };
     let corner = Corner {
         position,
-        uv: optional(counts[1], soup.uvs.len())?,
-        normal: optional(counts[2], soup.normals.len())?,
+        uv: optional("vt", counts[1], soup.uvs.len())?,
+        normal: optional("vn", counts[2], soup.normals.len())?,
     };
     if !is_usable(soup.positions[position as usize]) {
         return Err(Flaw::Dropped("a vertex of it is NaN, incomplete or too far away"));
@@ -101,9 +108,10 @@ fn read_corner(word: &[u8], counts: [usize; 3], soup: &Soup) -> Result<Corner, F
 }
 
 /// A negative index counts back from the `so_far` entries before the face.
-fn resolve(digits: &[u8], so_far: usize, total: usize) -> Result<u32, Flaw> {
+fn resolve(keyword: &'static str, digits: &[u8], so_far: usize, total: usize) -> Result<u32, Flaw> {
     let written: Option<i64> = str::from_utf8(digits).ok().and_then(|digits| digits.parse().ok());
-    let index = match written.ok_or(Flaw::Dropped("an index is no whole number in range"))? {
+    let written = written.ok_or(Flaw::Dropped("an index is no whole number in range"))?;
+    let index = match written {
         0 => return Err(Flaw::IndexZero),
         back @ ..0 => so_far as i64 + back,
         forward => forward - 1,
@@ -111,6 +119,6 @@ fn resolve(digits: &[u8], so_far: usize, total: usize) -> Result<u32, Flaw> {
     if (0..total as i64).contains(&index) {
         Ok(index as u32)
     } else {
-        Err(Flaw::Dropped("an index is out of range"))
+        Err(Flaw::OutOfRange { keyword, written, available: if written < 0 { so_far } else { total } })
     }
 }

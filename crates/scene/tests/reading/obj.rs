@@ -56,6 +56,11 @@ fn a_bad_face_is_dropped_with_its_line() {
         assert_warns(&scene, "line 9:");
     }
     assert_warns(&obj(format!("{SQUARE}f 1 2 3\n{}", "f 1\n".repeat(1000))), "and 990 more");
+    for (face, cause) in
+        [("1 2 9", "v index 9"), ("1/1 2/2 3/1", "vt index 2"), ("1//1 2//1 3//-2", "vn index -2")]
+    {
+        assert_warns(&obj(format!("{SQUARE}vt 0 0\nvn 0 0 1\nf 1 2 3\nf {face}")), cause);
+    }
 }
 
 #[test]
@@ -73,6 +78,13 @@ fn other_files_are_refused_with_the_cause() {
     assert_refused("a.obj", "Kaydara FBX Binary  \0", "FBX");
     assert_refused("a.USDZ", "PK", "USD");
     assert_refused("a.blend", "", "Export");
+    for extension in ["3mf", "dxf", "wrl", "off", "igs"] {
+        assert_refused(&format!("a.{extension}"), "", &format!("read .{extension} files; export"));
+    }
+    assert_refused("a.zip", "PK", "unpack");
+    assert_refused("a.obj.gz", "", "unpack");
+    assert_refused("a.las", "LASF", "mesh the point cloud");
+    assert_refused("a.unheard", "Dear reader,", "Candela reads OBJ, glTF, PLY and STL");
     assert_refused("a.obj", format!("{SQUARE}f{}", " 1".repeat(limits::FACE_CORNERS + 1)), "limit");
 }
 

@@ -58,6 +58,8 @@ fn stl_is_read_in_every_spelling_and_welded() {
         SQUARE_STL.to_owned(),
         SQUARE_STL.to_uppercase(),
         SQUARE_STL.replace("0 0 1", "nan nan nan"),
+        SQUARE_STL.replacen('\n', "\0\0\0\n", 1),
+        SQUARE_STL.replacen('\n', &format!("{}\n", "\0".repeat(80)), 1),
         two_solids,
     ] {
         let scene = open("a.stl", text);
@@ -72,6 +74,14 @@ fn bad_stl_gets_a_warning_or_a_refusal() {
     assert_warns(&open("a.stl", binary_stl(5)), "cut short");
     assert_warns(&open("a.stl", SQUARE_STL.replace("vertex 0 2", "vertex nan 2")), "line 9:");
     assert_refused("a.stl", binary_stl(limits::TRIANGLES as u32 + 1), "limit");
+    assert_warns(
+        &open("a.stl", &SQUARE_STL[..SQUARE_STL.rfind("endloop").unwrap()]),
+        "line 9: the file is cut short",
+    );
+    let quad = open("a.stl", SQUARE_STL.replacen("endloop", "vertex 5 5 5\nendloop", 1));
+    assert_warns(&quad, "line 2: a face is dropped: STL takes three corners, and it has 4");
+    assert_eq!(quad.triangle_count(), 1);
+    assert_refused("a.stl", binary_stl(u32::MAX), "damaged");
     assert_refused("a.stl", "Dear reader,", "not an STL");
 }
 
@@ -116,4 +126,19 @@ fn stl_keeps_uncounted_facets_and_far_detail() {
         "solid\nfacet\nvertex 7000000.01 0 0\nvertex 7000000.11 0 0\nvertex 7000000.01 0.2 0\nendfacet\n";
     let scene = open("a.stl", far);
     assert!((scene.bounds().1.x - 7_000_000.11).abs() < 1e-3 && scene.triangle_count() == 1);
+}
+
+#[test]
+fn a_ply_normal_may_be_nan_as_windows_spells_it() {
+    let quad = "element face 1\nproperty list uchar int vertex_indices|4 0 1 3 2";
+    for nan in ["-1.#IND", "1.#QNAN0", "-1,#INF00", "-nan(ind)", "NAN(SNAN)"] {
+        assert_surface(&open("a.ply", square_ply("property float nx\n", nan, quad)), 2, 1.0);
+    }
+}
+
+#[test]
+fn ply_faces_may_come_before_their_vertices() {
+    let text = "ply\nformat ascii 1.0\nelement face 1\nproperty list uchar int vertex_indices\nelement vertex 3\n\
+        property float x\nproperty float y\nproperty float z\nend_header\n3 0 1 2\n0 0 0\n2 0 0\n0 3 0\n";
+    assert_surface(&open("a.ply", text), 1, 3.0);
 }
