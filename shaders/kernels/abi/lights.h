@@ -20,7 +20,7 @@ struct alignas(16) Emitter {
     Vec3 c;
     u32 triangle_id;
     Vec3 radiance;
-    u32 padding;
+    u32 is_outside_tree;
 };
 
 struct alignas(16) LightNode {

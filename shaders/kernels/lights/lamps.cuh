@@ -6,7 +6,7 @@
 
 // The MIS weight of an emitting triangle that a path came upon.
 DEVICE float weight_of_found_emitter(const Lights& lights, const Path& path, const Emitter& emitter, u32 light) {
-    if (!(path.pdf > 0.0f)) return 1.0f;
+    if (!(path.pdf > 0.0f) || emitter.is_outside_tree) return 1.0f;
     const Receiver receiver = {path.origin, path.normal ? unpack_direction(path.normal) : Vec3{}};
     return weight_of_found_light(path.pdf, lights.tree_chance * chance_of_emitter(lights, receiver, light) *
                                                TriangleView(emitter, path.origin).pdf(path.direction));

@@ -27,7 +27,8 @@ pub struct Emitter {
     pub triangle_id: u32,
     /// The mean, where there is a texture.
     pub radiance: Vec3,
-    pub padding: u32,
+    /// Part of an instanced mesh, and in that mesh's space. No light sample finds it.
+    pub is_outside_tree: u32,
 }
 layout!(Emitter, 64, 16);
 

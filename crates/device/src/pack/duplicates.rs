@@ -14,9 +14,9 @@ fn shape(triangle: &Triangle) -> [[u32; 3]; 3] {
     [a, b, c].min([b, c, a]).min([c, a, b])
 }
 
-fn hash(triangle: &Triangle) -> u32 {
+pub(super) fn hash_of(points: [[u32; 3]; 3]) -> u32 {
     let mix = |hash: u64, &word| (hash.rotate_left(23) ^ u64::from(word)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    (shape(triangle).as_flattened().iter().fold(0, mix) >> 32) as u32
+    (points.as_flattened().iter().fold(0, mix) >> 32) as u32
 }
 
 /// The triangles come by id, and keep their order. Returns where each mesh's range then lies, and the
@@ -44,7 +44,8 @@ pub(super) fn drop_hidden_copies(
 
 /// Their ids, and the materials over them.
 fn hidden_copies(triangles: &[Triangle]) -> (Vec<u32>, Vec<u32>) {
-    let key = |(index, triangle): (usize, &Triangle)| u64::from(hash(triangle)) << 32 | index as u64;
+    let key =
+        |(index, triangle): (usize, &Triangle)| u64::from(hash_of(shape(triangle))) << 32 | index as u64;
     let mut keys: Vec<_> = triangles.par_iter().enumerate().map(key).collect();
     keys.par_sort_unstable();
     let (mut hidden, mut covers) = (Vec::new(), Vec::new());

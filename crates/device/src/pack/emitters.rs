@@ -36,10 +36,11 @@ impl PackedLights {
         options: &PackOptions,
     ) -> Result<Self> {
         let Lamps { mut emitters, suns } = Lamps::new(lights, &geometry.header.world);
-        if traits.iter().any(|traits| traits.mean_emission != Vec3::ZERO) {
-            emitters.extend(emitting_triangles(geometry.triangles_in_world(), traits, options));
-        }
-        let (emitters, tree) = light_tree::build(emitters);
+        let (in_world, instanced) = geometry.triangles_in_world_and_instanced();
+        emitters.extend(emitting_triangles(in_world, traits, options));
+        let (mut emitters, tree) = light_tree::build(emitters);
+        let outside_tree = |emitter| Emitter { is_outside_tree: 1, ..emitter };
+        emitters.extend(emitting_triangles(instanced, traits, options).into_iter().map(outside_tree));
         let (mut lamps, mut lit_triangles) = (Vec::new(), Vec::new());
         for (emitter, light) in emitters.iter().zip(0..).filter(|(emitter, _)| emitter.kind != EMITTER_POINT)
         {
@@ -79,7 +80,7 @@ impl Lamps {
             c: Vec3::new(cos_outer, 1.0 / (cos_inner - cos_outer).max(1e-4), 0.0),
             triangle_id: 0,
             radiance: intensity * world.scale * world.scale,
-            padding: 0,
+            is_outside_tree: 0,
         };
         for light in lights {
             match *light {
@@ -117,6 +118,9 @@ fn emitting_triangles(
     traits: &[MaterialTraits],
     options: &PackOptions,
 ) -> Vec<Emitter> {
+    if traits.iter().all(|traits| traits.mean_emission == Vec3::ZERO) {
+        return Vec::new();
+    }
     let kind = if options.one_sided_lights { EMITTER_ONE_SIDED } else { EMITTER_TWO_SIDED };
     let emitter = |triangle: &Triangle| {
         let id = triangle.material & !TRIANGLE_HAS_CUTOUT;
@@ -128,5 +132,5 @@ fn emitting_triangles(
 }
 
 fn emitter_of(&Triangle { a, id, b, material, c, .. }: &Triangle, kind: u32, radiance: Vec3) -> Emitter {
-    Emitter { a, kind, b, material, c, triangle_id: id, radiance, padding: 0 }
+    Emitter { a, kind, b, material, c, triangle_id: id, radiance, is_outside_tree: 0 }
 }

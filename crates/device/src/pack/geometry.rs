@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::duplicates::drop_hidden_copies;
 use super::layout::{Layout, Needs, TriangleRange, rows_of, unit_scale};
+use super::two_sided::part_two_sided_faces;
 use crate::{MaterialTraits, PackOptions, Packed, Packer, Result, Section};
 
 pub(crate) type PackedGeometry = Packed<GeometryHeader>;
@@ -69,6 +70,9 @@ impl PackedGeometry {
         let mut triangles = vec![Triangle::zeroed(); layout.triangle_count];
         layout.write_triangles(&mut triangles, traits);
         let (ranges, covers) = drop_hidden_copies(&mut triangles, &layout.ranges);
+        for &TriangleRange { first, count } in &ranges {
+            part_two_sided_faces(&mut triangles[first as usize..][..count as usize]);
+        }
 
         let placements = || layout.placements.iter();
         let transforms = || placements().map(|placement| placement.world_from_stored);
@@ -107,7 +111,7 @@ impl PackedGeometry {
             && self.header.covers.iter().all(|&(id, has_cutout)| traits[id as usize].has_cutout == has_cutout)
     }
 
-    pub(super) fn triangles_in_world(&self) -> &[Triangle] {
-        &self.header.triangles.of(&self.memory)[..self.header.ranges.of(&self.memory)[0].count as usize]
+    pub(super) fn triangles_in_world_and_instanced(&self) -> (&[Triangle], &[Triangle]) {
+        self.header.triangles.of(&self.memory).split_at(self.header.ranges.of(&self.memory)[0].count as usize)
     }
 }

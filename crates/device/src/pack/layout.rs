@@ -1,7 +1,7 @@
 //! Decides which meshes are instanced, and lays out all triangles and vertices.
 //!
 //! A mesh that is drawn once is moved into world space and joins one shared tree, which traces faster than
-//! many small ones. So does a mesh that emits, since the light tree needs each copy anyway.
+//! many small ones. So does a mesh that emits, up to a limit, since the light tree needs each copy.
 
 use bytemuck::{Pod, Zeroable};
 use candela_scene::{Mesh, Scene};
@@ -14,6 +14,8 @@ use crate::{DeviceError, FaultKind, MaterialTraits, PackOptions, Result};
 
 /// Triangle numbers are 32 bits wide, and spatial splits add to them.
 const MAX_STORED_TRIANGLES: usize = 1 << 30;
+/// At about 500 bytes each. Past this, emitting meshes stay instanced, and only bounces find their light.
+const MOST_TRIANGLES_COPIED_TO_EMIT: usize = 1 << 20;
 
 /// The triangles under one bottom-level tree.
 #[repr(C)]
@@ -54,9 +56,16 @@ impl Needs {
         scene.instances.iter().for_each(|instance| uses[instance.mesh as usize] += 1);
         let emits =
             |mesh: &Mesh| mesh.material_ids.iter().any(|&id| traits[id as usize].mean_emission != Vec3::ZERO);
-        let is_instanced = (scene.meshes.iter().zip(uses))
-            .map(|(mesh, uses)| uses > 1 && !mesh.triangles.is_empty() && !emits(mesh))
-            .collect();
+        let copied = |mesh: usize| uses[mesh].saturating_sub(1) * scene.meshes[mesh].triangles.len();
+        let mut is_instanced = Vec::from_iter((0..uses.len()).map(|mesh| copied(mesh) > 0));
+        let mut lamps =
+            Vec::from_iter((0..uses.len()).filter(|&mesh| is_instanced[mesh] && emits(&scene.meshes[mesh])));
+        lamps.sort_by_key(|&mesh| copied(mesh));
+        let mut all_copied = 0;
+        for mesh in lamps {
+            all_copied += copied(mesh);
+            is_instanced[mesh] = all_copied > MOST_TRIANGLES_COPIED_TO_EMIT;
+        }
         let any_has = |len: fn(&Mesh) -> usize| scene.meshes.iter().any(|mesh| len(mesh) > 0);
         let colors = traits.iter().any(|traits| traits.needs_colors) && any_has(|mesh| mesh.colors.len());
         // The debug view of UVs shows them for any material.

@@ -8,6 +8,7 @@ mod geometry;
 mod layout;
 mod light_tree;
 mod scene;
+mod two_sided;
 mod vertex;
 
 pub use bvh::{BvhHeader, BvhStats, PackedBvh, PackedBvhHandle};

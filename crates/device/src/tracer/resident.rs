@@ -119,7 +119,7 @@ impl ResidentLights {
     pub fn view(&self, environment: Option<&ResidentEnvironment>, pose: &EnvironmentPose) -> Lights {
         let environment = environment.filter(|_| pose.strength > 0.0);
         let kinds =
-            [!self.emitters.is_empty(), environment.is_some_and(|map| map.is_sampled), !self.suns.is_empty()];
+            [!self.tree.is_empty(), environment.is_some_and(|map| map.is_sampled), !self.suns.is_empty()];
         let count = kinds.iter().filter(|&&present| present).count() as f32;
         let [tree_chance, environment_chance, suns_chance] =
             kinds.map(|present| if present { 1.0 / count } else { 0.0 });

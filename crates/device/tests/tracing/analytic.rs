@@ -2,8 +2,10 @@
 
 use std::f32::consts::{PI, TAU};
 
-use candela_device::DeviceId;
-use candela_scene::{EnvironmentMap, Image, Light, Material, Pixels, Projection, Texture, UpAxis, Wrap};
+use candela_device::{DeviceId, PackedScene};
+use candela_scene::{
+    EnvironmentMap, Image, Light, Material, Mesh, Pixels, Projection, Texture, UpAxis, Wrap,
+};
 use glam::{Affine3A, DVec3, Quat, Vec3, Vec3Swizzles};
 
 use crate::shot::{Shot, assert_close, even_sky, lambert, sphere, square};
@@ -13,6 +15,8 @@ pub const TESTS: &[crate::Test] = &[
     ("no_surface_shadows_itself_at_any_scale", no_surface_shadows_itself_at_any_scale),
     ("no_light_leaks_into_a_closed_mesh", no_light_leaks_into_a_closed_mesh),
     ("glowing_sphere_sums_its_bounces", glowing_sphere_sums_its_bounces),
+    ("a_thousand_glowing_instances_are_stored_once", a_thousand_glowing_instances_are_stored_once),
+    ("a_face_written_for_each_side_shows_each_side", a_face_written_for_each_side_shows_each_side),
     ("sphere_around_a_point_light_sums_its_bounces", sphere_around_a_point_light_sums_its_bounces),
     ("lamps_give_their_irradiance", lamps_give_their_irradiance),
     ("an_area_lamp_shows_in_a_mirror_and_nowhere_else", an_area_lamp_shows_in_a_mirror_and_nowhere_else),
@@ -81,6 +85,32 @@ fn glowing_sphere_sums_its_bounces(id: DeviceId) {
         assert_close(shot.mean(id, 64), 1.0 - 0.5f32.powi(bounces as i32 + 2), 0.005, (rings, bounces));
         shot.options.one_sided_lights = true;
         assert_eq!(shot.mean(id, 1), 0.0, "the sphere faces out");
+    }
+}
+
+fn a_thousand_glowing_instances_are_stored_once(id: DeviceId) {
+    let mut shot = Shot::new(DVec3::new(0.2, 0.1, 0.0), DVec3::Z, 90.0);
+    let row = Vec::from_iter((0..1000).map(|number| at(3.0 * number as f32, 0.0, 0.0)));
+    shot.add(sphere(24), glowing(0.5, 0.5), &row);
+    shot.settings.bounces = 1;
+    assert!(PackedScene::new(&shot.scene, &shot.options).unwrap().bytes() < 1_000_000);
+    assert_close(shot.mean(id, 16), 0.875, 0.005, "with no light tree");
+    shot.scene.lights.push(Light::Point { position: DVec3::ZERO, intensity: Vec3::splat(PI) });
+    assert_close(shot.mean(id, 16), 0.875 + 0.75, 0.01, "beside one");
+}
+
+fn a_face_written_for_each_side_shows_each_side(id: DeviceId) {
+    let turn = Affine3A::from_rotation_z(0.7) * Affine3A::from_rotation_x(0.4);
+    // The back is cut along the front's diagonal, or along the other.
+    for back in [[[2, 1, 0], [3, 2, 0]], [[3, 2, 1], [3, 1, 0]]] {
+        for (side, albedo) in [(1.0, 0.2), (-1.0, 0.8)] {
+            let eye = turn.transform_point3(Vec3::new(1.0, 4.0 * side, 2.0));
+            let mut shot = Shot::new(eye.as_dvec3(), DVec3::ZERO, 10.0);
+            shot.add(square(1.0), lambert(0.2), &[turn]);
+            shot.add(Mesh { triangles: back.into(), ..square(1.0) }, lambert(0.8), &[turn]);
+            shot.environment = even_sky(1.0);
+            assert_close(shot.mean(id, 16), albedo, 1e-3, (back, side));
+        }
     }
 }
 
