@@ -138,6 +138,7 @@ impl Handler {
         let painted = Instant::now();
         window.swap()?;
         self.last_drawn = Instant::now();
+        log::trace!("drawing took {:.2?}, and the swap {:.2?}", painted - started, self.last_drawn - painted);
         self.next_draw = app.was_drawn(Drawn { started, painted, swapped: self.last_drawn });
         // After an action the state is ahead of what was drawn.
         if let Some(lines) = self.status_lines.as_mut().filter(|_| !acted) {

@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use candela_device::{CONVERGED_SAMPLES, Development, FrameWriter, OutputTarget, Result, Tracer};
 
+use super::cost::Cost;
 use super::film::Film;
 use super::link::tell;
 use crate::Frame;
@@ -20,7 +21,7 @@ const INTERVAL_PER_COST: u32 = 4;
 pub(super) struct Frames {
     output: Option<Output>,
     development: Development,
-    last_cost: Duration,
+    cost: Cost,
     /// The film has changed since the last frame.
     stale: bool,
     /// None when the next frame should not wait.
@@ -69,7 +70,7 @@ impl Frames {
     pub fn write_if_due(&mut self, tracer: &mut Tracer, film: &Film) -> Result<()> {
         let samples = film.tally.cursor.samples;
         let interval = film.age().mul_f64(INTERVAL_PER_AGE).clamp(SHORTEST_INTERVAL, LONGEST_INTERVAL);
-        let interval = interval.max(self.last_cost * INTERVAL_PER_COST);
+        let interval = interval.max(self.cost.usual() * INTERVAL_PER_COST);
         let too_soon = film.is_running() && self.last_written.is_some_and(|last| last.elapsed() < interval);
         let Some(output) = self.output.as_mut().filter(|_| self.stale && samples > 0 && !too_soon) else {
             return Ok(());
@@ -79,7 +80,9 @@ impl Frames {
         let (started, has_faded) = (Instant::now(), samples >= CONVERGED_SAMPLES && !film.is_adaptive());
         let development = Development { denoise: self.development.denoise && !has_faded, ..self.development };
         output.writer.write(tracer, &development, slot)?;
-        self.last_cost = started.elapsed();
+        let took = started.elapsed();
+        log::trace!("a frame took {took:.2?}");
+        self.cost.record(took);
         output.held_slots.push(slot);
         (self.stale, self.last_written) = (false, Some(Instant::now()));
         let (generation, revision) = (film.order.generation, film.order.revision);

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use candela_device::{DeviceId, Result, SharedMemory, Tracer};
 use rayon::prelude::*;
 
+use super::cost::Cost;
 use super::film::Film;
 use super::link::{Input, tell, tell_busy};
 use crate::protocol::{Report, Tally, Task};
@@ -25,8 +26,7 @@ const PAGE_BYTES: usize = 4096;
 
 pub(super) struct Copied {
     pub tally: Tally,
-    /// How long it held up the launches, and how long it went on beside them.
-    times: [Duration; 2],
+    cost: Duration,
 }
 
 pub(super) struct Snapshots {
@@ -36,7 +36,7 @@ pub(super) struct Snapshots {
     copying: Option<u32>,
     requests: u32,
     last_taken: Instant,
-    last_times: Option<[Duration; 2]>,
+    cost: Option<Cost>,
     longest_interval: Duration,
 }
 
@@ -48,7 +48,7 @@ impl Snapshots {
             copying: None,
             requests: 0,
             last_taken: Instant::now(),
-            last_times: None,
+            cost: None,
             longest_interval: Duration::MAX,
         }
     }
@@ -78,7 +78,7 @@ impl Snapshots {
     }
 
     pub fn copied(&mut self, copied: &Copied) {
-        self.last_times = Some(copied.times);
+        self.cost.iter_mut().for_each(|cost| cost.record(copied.cost));
         answer(self.copying.take().unwrap_or(0));
     }
 
@@ -87,14 +87,16 @@ impl Snapshots {
             answer(std::mem::take(&mut self.requests));
             return Ok(());
         };
+        let device = tracer.device().info().id;
         let is_due = self.requests > 0
             || !film.is_running()
             || film.must_be_saved()
-            || self.last_taken.elapsed() > self.interval(tracer.device().info().id, film.bytes);
+            || self.last_taken.elapsed() > self.interval(device, film.bytes);
         let is_due = is_due && !self.is_copying();
         let Some(mut buffer) = self.spare.take_if(|spare| is_due && spare.bytes().len() >= film.bytes) else {
             return Ok(());
         };
+        self.cost.get_or_insert(guessed_cost(device, film.bytes));
         self.last_taken = Instant::now();
         self.longest_interval = self.longest_interval.saturating_mul(2);
         self.copying = Some(std::mem::take(&mut self.requests));
@@ -113,8 +115,8 @@ impl Snapshots {
             }
             // An error goes by way of the launching thread, which can name the guilty kernel if there is one.
             let took = started.elapsed();
-            let times = if is_live { [held_up + took, Duration::ZERO] } else { [held_up, took] };
-            inputs.send(Input::Copied(result.map(|()| Copied { tally, times }))).ok();
+            let cost = held_up + if is_live { took } else { cost_beside_launches(device, took) };
+            inputs.send(Input::Copied(result.map(|()| Copied { tally, cost }))).ok();
         };
         if is_live {
             tell_busy(Task::Other);
@@ -129,12 +131,19 @@ impl Snapshots {
         if std::env::var_os(NO_SNAPSHOTS_VARIABLE).is_some() {
             return Duration::MAX;
         }
-        let guess = [Duration::ZERO, Duration::from_secs_f64(film_bytes as f64 / GUESSED_BYTES_PER_SECOND)];
-        let [held_up, beside] = self.last_times.unwrap_or(guess);
-        // A card has an engine for copies. On the CPU, a copy takes a core from the render.
-        let cost = held_up + if device == DeviceId::Cpu { beside } else { beside / 5 };
+        let cost = self.cost.unwrap_or(guessed_cost(device, film_bytes)).usual();
         (cost * INTERVAL_PER_COST).max(SHORTEST_INTERVAL).min(self.longest_interval)
     }
+}
+
+/// A card has an engine for copies. On the CPU, a copy takes a core from the render.
+fn cost_beside_launches(device: DeviceId, copy: Duration) -> Duration {
+    if device == DeviceId::Cpu { copy } else { copy / 5 }
+}
+
+fn guessed_cost(device: DeviceId, film_bytes: usize) -> Cost {
+    let copy = Duration::from_secs_f64(film_bytes as f64 / GUESSED_BYTES_PER_SECOND);
+    Cost::guessed(cost_beside_launches(device, copy))
 }
 
 fn answer(requests: u32) {
