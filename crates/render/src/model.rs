@@ -41,8 +41,10 @@ impl Model {
         let mut scene = request.read(progress)?;
         scene.lights.extend_from_slice(&request.extra_lights);
         progress.set("Packing the scene", 0.0);
-        let (extent, (catalog, lights_itself)) =
+        let (extent, (catalog, has_lamps)) =
             rayon::join(|| extent_of(&scene), || (Catalog::of(&scene), lights_itself(&scene)));
+        let survey = (has_lamps && scene.cameras.is_empty()).then(|| Arc::new(Survey::of(&scene)));
+        let lights_itself = has_lamps && survey.as_ref().is_none_or(|survey| survey.has_a_lit_view());
         let unedited = SceneSummary {
             id: next_serial(),
             path: request.path.clone(),
@@ -51,7 +53,7 @@ impl Model {
             cameras: scene.cameras.clone(),
             triangles: scene.triangle_count(),
             lights_itself,
-            survey: (lights_itself && scene.cameras.is_empty()).then(|| Arc::new(Survey::of(&scene))),
+            survey: survey.filter(|_| lights_itself),
             catalog: Arc::new(catalog),
             edits: Edits::default(),
             warnings: scene.warnings.clone(),
