@@ -194,6 +194,14 @@ pub(super) fn add_materials(
         if material.opacity == 0.0 {
             scene.warnings.push(format!("material \"{}\" is invisible: its opacity is zero", material.name));
         }
+        // Blender's PBR export writes transmission as `Tf`, which other programs write on solid things.
+        let transmits = |it: &Definition| it.is_from_blender && it.number("tf").is_some_and(|tf| tf > 0.0);
+        if material.transmission == 0.0 && found.is_some_and(|(definition, _)| transmits(definition)) {
+            scene.warnings.push(format!(
+                "material \"{}\" has a Tf, but is no glass without illum 7; Blender's glTF export keeps glass",
+                material.name
+            ));
+        }
         scene.materials.push(material);
     }
     scene.warnings.extend(libraries.skipped.into_warnings("statements are skipped"));

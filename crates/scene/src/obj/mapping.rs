@@ -63,20 +63,12 @@ pub(super) fn material(definition: &Definition, maps: &Maps) -> Material {
     // Maya writes opacity as `Tf` under `illum 4`. Rhino writes `Tf 0` on solid things, and 3ds Max and MeshLab `Tr 1`.
     let filter = definition.color("tf").filter(|_| definition.number("illum") == Some(4.0));
     let mayas = filter.map(|tf| unit(tf.element_sum() / 3.0)).filter(|&opacity| opacity > 0.0);
-    // Glass has a low `d` for viewers that cannot refract. On top of refraction, it would hide the glass.
-    let is_glass = is_classic_glass(definition) && material.metallic < 0.5;
-    let dissolve = fraction("d").map(|d| if is_glass { 1.0 } else { d });
     material.opacity =
-        dissolve.or(fraction("tr").filter(|&tr| tr < 1.0).map(|tr| 1.0 - tr)).or(mayas).unwrap_or(1.0);
+        fraction("d").or(fraction("tr").filter(|&tr| tr < 1.0).map(|tr| 1.0 - tr)).or(mayas).unwrap_or(1.0);
     material.callable =
         definition.number("callable").filter(|&number| number >= 0.0).map(|number| number as u32);
     apply_maps(&mut material, definition, maps);
     material
-}
-
-fn is_classic_glass(definition: &Definition) -> bool {
-    definition.number("illum").is_some_and(|illum| matches!(illum as i32, 6 | 7))
-        && definition.number("ni").is_some_and(|ior| ior > 1.0)
 }
 
 /// Decides between matte, plastic, metal, mirror and glass.
@@ -106,12 +98,7 @@ fn surface(definition: &Definition) -> Material {
         ..plain
     };
 
-    // Blender's PBR export writes transmission as `Tf`. 3ds Max and Maya write `Tf 1` on solid things.
-    if let Some(transmission) = fraction("tf").filter(|&tf| tf > 0.0 && definition.is_from_blender && is_pbr)
-    {
-        return Material { transmission, ..opaque };
-    }
-    if is_classic_glass(definition) {
+    if matches!(illum, Some(6 | 7)) && ior.is_some() {
         let is_bright = |color: &Vec3| color.max_element() >= 0.25;
         // A nearly black filter comes from tools that write what the glass absorbs.
         let filter = color("tf").or(color("kt")).map(|tf| if is_bright(&tf) { tf } else { 1.0 - tf });

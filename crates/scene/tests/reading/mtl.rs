@@ -32,8 +32,7 @@ fn statements_map_onto_the_principled_material() {
         ("Kd 0\nKs 0.9\nNs 0\nillum 2", Material { base_color: Vec3::ZERO, roughness: 1.0, ..shiny() }),
         ("Kd 0\nNi 1.25\nillum 7", glass()),
         ("Tf 0.5 1 1\nNi 1.25\nillum 6", Material { base_color: vec3(0.5, 1.0, 1.0), ..glass() }),
-        ("Ni 1.25\nillum 7\nd 0.1\nTr 0.9\nTf 1 1 1", glass()),
-        ("Ni 1.25\nillum 7\nd 0", glass()),
+        ("Ni 1.25\nillum 7\nd 0.25\nTf 1 1 1", Material { opacity: 0.25, ..glass() }),
         ("Ni 1\nillum 7\nd 0.25", Material { opacity: 0.25, ..plain() }),
         ("Ni 1\nillum 7", plain()),
         ("illum 4\nTf 0.25 0.25 0.25", Material { opacity: 0.25, ..plain() }),
@@ -53,24 +52,15 @@ fn statements_map_onto_the_principled_material() {
 }
 
 #[test]
-fn tf_is_transmission_only_in_blenders_pbr_export() {
-    let blender = "# Blender 4.2.0 MTL File: 'None'";
-    for (header, statements, transmission, opacity) in [
-        (blender, "illum 2\nd 1\nPr 0\nTf 1 1 1", 1.0, 1.0),
-        (blender, "illum 9\nd 0.5\nPr 0\nTf 0.125 0.125 0.125", 0.125, 0.5),
-        (blender, "illum 2\nPr 0", 0.0, 1.0),
-        (blender, "illum 2\nNs 250\nTf 1 1 1", 0.0, 1.0),
-        ("# 3ds Max Wavefront OBJ Exporter", "illum 2\nPr 0\nTf 1 1 1", 0.0, 1.0),
-        ("", "illum 4\nTf 1 1 1", 0.0, 1.0),
-    ] {
+fn glass_that_blender_wrote_as_tf_alone_gets_a_warning() {
+    for (header, illum, warnings) in
+        [("# Blender 4.2.0", 2, 1), ("# Blender 4.2.0", 7, 0), ("# 3ds Max", 2, 0)]
+    {
         let folder = Folder::new();
-        folder.write("a.mtl", format!("{header}\nnewmtl paint\nKd 0.5\nNi 1.5\n{statements}"));
-        let read = folder.load("a.obj", format!("mtllib a.mtl\n{TRIANGLE}")).unwrap().materials.remove(0);
-        assert_eq!(
-            (read.transmission, read.opacity, read.base_color.x),
-            (transmission, opacity, 0.5),
-            "{statements}"
-        );
+        folder.write("a.mtl", format!("{header}\nnewmtl paint\nNi 1.5\nPr 0\nTf 1 1 1\nillum {illum}"));
+        let scene = folder.load("a.obj", format!("mtllib a.mtl\nusemtl paint\n{TRIANGLE}")).unwrap();
+        let read = (scene.materials[0].transmission, scene.warnings.len());
+        assert_eq!(read, (f32::from(illum == 7), warnings), "{header}: {:?}", scene.warnings);
     }
 }
 
