@@ -15,12 +15,11 @@ use crate::action::Departure;
 use crate::app::{App, Wake};
 use crate::gl_window::{GlWindow, connect_to_display};
 use crate::latency_sweep::Drawn;
+use crate::pace::Pace;
 use crate::state::State;
 use crate::status_line::StatusLines;
 use crate::{ViewerError, ViewerOptions, ui};
 
-/// While nobody steers, drawing more often would only take time from the render.
-const RESTING_FRAME_GAP: Duration = Duration::from_millis(50);
 /// For this long after input, frames are drawn as soon as they come.
 const STEERING_TIME: Duration = Duration::from_millis(500);
 const SMALLEST_WINDOW: LogicalSize<f64> = LogicalSize::new(760.0, 480.0);
@@ -40,6 +39,7 @@ pub fn run(options: ViewerOptions) -> Result<(), ViewerError> {
         wake,
         last_input: Instant::now(),
         last_drawn: Instant::now(),
+        pace: Pace::default(),
         next_draw: None,
         outcome: Ok(()),
     };
@@ -54,6 +54,7 @@ struct Handler {
     wake: Wake,
     last_input: Instant,
     last_drawn: Instant,
+    pace: Pace,
     next_draw: Option<Instant>,
     outcome: Result<(), ViewerError>,
 }
@@ -138,6 +139,7 @@ impl Handler {
         let painted = Instant::now();
         window.swap()?;
         self.last_drawn = Instant::now();
+        self.pace.record(self.last_drawn - started);
         log::trace!("drawing took {:.2?}, and the swap {:.2?}", painted - started, self.last_drawn - painted);
         self.next_draw = app.was_drawn(Drawn { started, painted, swapped: self.last_drawn });
         // After an action the state is ahead of what was drawn.
@@ -179,7 +181,7 @@ impl ApplicationHandler for Handler {
         let awaits_frame =
             self.app.as_ref().is_some_and(|app| app.state.awaits_frame() || app.state.measuring_output);
         let resting = !awaits_frame && self.last_input.elapsed() > STEERING_TIME;
-        self.draw_at(self.last_drawn + if resting { RESTING_FRAME_GAP } else { Duration::ZERO });
+        self.draw_at(self.last_drawn + if resting { self.pace.rest() } else { Duration::ZERO });
     }
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {

@@ -14,6 +14,7 @@ mod gl_window;
 mod history;
 mod latency_sweep;
 mod navigation;
+mod pace;
 mod path_prompt;
 mod present_sweep;
 mod state;
