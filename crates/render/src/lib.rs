@@ -6,6 +6,7 @@ mod advice;
 mod atomic_file;
 mod catalog;
 mod checked;
+mod cost;
 pub mod doctor;
 mod edits;
 mod export;
@@ -34,6 +35,7 @@ mod worker;
 
 pub use atomic_file::{check_writable, is_same_file, write_text};
 pub use catalog::{Catalog, Object};
+pub use cost::Cost;
 pub use edits::{Edits, Lamp, LampKind, MaterialEdit, ObjectEdit, Slot, material_presets};
 pub use export::{Export, ExportProgress};
 pub use fault::{Fault, Work};

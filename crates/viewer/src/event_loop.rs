@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
+use candela_render::Cost;
 use egui_glow::EguiGlow;
 use winit::application::ApplicationHandler;
 use winit::dpi::{LogicalSize, PhysicalSize};
@@ -15,7 +16,7 @@ use crate::action::Departure;
 use crate::app::{App, Wake};
 use crate::gl_window::{GlWindow, connect_to_display};
 use crate::latency_sweep::Drawn;
-use crate::pace::Pace;
+use crate::pace::rest_after;
 use crate::state::State;
 use crate::status_line::StatusLines;
 use crate::{ViewerError, ViewerOptions, ui};
@@ -39,7 +40,7 @@ pub fn run(options: ViewerOptions) -> Result<(), ViewerError> {
         wake,
         last_input: Instant::now(),
         last_drawn: Instant::now(),
-        pace: Pace::default(),
+        drawing: Cost::default(),
         next_draw: None,
         outcome: Ok(()),
     };
@@ -54,7 +55,7 @@ struct Handler {
     wake: Wake,
     last_input: Instant,
     last_drawn: Instant,
-    pace: Pace,
+    drawing: Cost,
     next_draw: Option<Instant>,
     outcome: Result<(), ViewerError>,
 }
@@ -139,7 +140,7 @@ impl Handler {
         let painted = Instant::now();
         window.swap()?;
         self.last_drawn = Instant::now();
-        self.pace.record(self.last_drawn - started);
+        self.drawing.record(self.last_drawn - started);
         log::trace!("drawing took {:.2?}, and the swap {:.2?}", painted - started, self.last_drawn - painted);
         self.next_draw = app.was_drawn(Drawn { started, painted, swapped: self.last_drawn });
         // After an action the state is ahead of what was drawn.
@@ -181,7 +182,7 @@ impl ApplicationHandler for Handler {
         let awaits_frame =
             self.app.as_ref().is_some_and(|app| app.state.awaits_frame() || app.state.measuring_output);
         let resting = !awaits_frame && self.last_input.elapsed() > STEERING_TIME;
-        self.draw_at(self.last_drawn + if resting { self.pace.rest() } else { Duration::ZERO });
+        self.draw_at(self.last_drawn + if resting { rest_after(self.drawing) } else { Duration::ZERO });
     }
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {

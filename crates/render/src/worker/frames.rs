@@ -4,11 +4,10 @@ use std::time::{Duration, Instant};
 
 use candela_device::{CONVERGED_SAMPLES, Development, FrameWriter, OutputTarget, Result, Tracer};
 
-use super::cost::Cost;
 use super::film::Film;
 use super::link::tell;
-use crate::Frame;
 use crate::protocol::Report;
+use crate::{Cost, Frame};
 
 const SHORTEST_INTERVAL: Duration = Duration::from_millis(16);
 const LONGEST_INTERVAL: Duration = Duration::from_millis(250);

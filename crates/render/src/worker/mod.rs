@@ -1,6 +1,5 @@
 //! The worker process, in which every kernel runs. It may crash or hang: its parent expects that.
 
-mod cost;
 mod examine;
 mod film;
 mod frames;

@@ -8,9 +8,9 @@ use std::time::{Duration, Instant};
 use candela_device::{DeviceId, Result, SharedMemory, Tracer};
 use rayon::prelude::*;
 
-use super::cost::Cost;
 use super::film::Film;
 use super::link::{Input, tell, tell_busy};
+use crate::Cost;
 use crate::protocol::{Report, Tally, Task};
 
 const SHORTEST_INTERVAL: Duration = Duration::from_secs(1);

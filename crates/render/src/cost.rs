@@ -5,7 +5,7 @@ use std::time::Duration;
 /// The lesser of the last two times. A driver can stall for seconds around a fault, and a pause in proportion to
 /// one such time would hold back frames or snapshots for minutes.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Cost([Duration; 2]);
+pub struct Cost([Duration; 2]);
 
 impl Cost {
     pub fn guessed(time: Duration) -> Self {
