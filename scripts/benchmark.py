@@ -2,8 +2,8 @@
 """Measures the figures in docs/performance.md, other than the race with Mitsuba.
 
 SCENES holds the folders `sponza`, `white-room`, `staircase` and `dragon`, each with an OBJ and a `scene.json` that
-gives its camera, and `environments/noon_grass_1k.hdr`. The parts `agreement`, which takes every such folder, and
-`denoiser` need numpy and mitsuba.
+gives its camera, and `environments/noon_grass_1k.hdr`. The part `agreement` takes every such folder, and needs
+numpy and mitsuba.
 """
 
 import argparse
@@ -241,21 +241,9 @@ def agreement(bench: Bench) -> None:
         raise SystemExit(f"the two devices disagree on {', '.join(differing)}")
 
 
-def denoiser(bench: Bench) -> None:
-    def image(name: str, *flags: str) -> "NDArray[np.float64]":
-        return bench.radiance(name, "--size=640x360", *flags)
-
-    for name in ("staircase", "white-room", "sponza"):
-        truth = image(name, "--spp=8192", "--seed=99", PLAIN)
-        for samples in (16, 4096):
-            images = [image(name, f"--spp={samples}", f"--denoise={choice}") for choice in ("off", "builtin")]
-            noisy, clean = (relative_error(pixels, truth) for pixels in images)
-            print(f"{name}, {samples} samples: relative MSE {noisy:.5f}, denoised {clean:.5f}: {noisy / clean:.1f}x")
-
-
 def main() -> None:
     timings = (materials, builders, loading, memory, recovery, checkpoints, tasks, merging, poster)
-    parts: dict[str, Callable[[Bench], None]] = {part.__name__: part for part in (*timings, agreement, denoiser)}
+    parts: dict[str, Callable[[Bench], None]] = {part.__name__: part for part in (*timings, agreement)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("candela", help="the binary")
     parser.add_argument("scenes", type=Path)

@@ -105,7 +105,7 @@ fn bad_flag_values_exit_2(studio: &Studio) {
         ("--eye=1,1,1 --target=1,1,1", "same point"),
         ("--eye=0,5,0 --target=0,0,0 --up=0,1,0", "parallel"),
         ("--device=gpu", "auto, cpu, cuda"),
-        ("--denoise=optix", "off, builtin, oidn, auto"),
+        ("--denoise=nlm", "off, builtin, oidn, optix, auto"),
         ("--region=0,0,640,480", "from 0 to 1"),
         ("--inject=fire", "illegal-address"),
         ("--inject-count=2", "--inject"),

@@ -9,10 +9,12 @@
 mod accelerators;
 mod bad_input;
 mod debugging;
+mod denoising;
 mod farms;
 mod first_picture;
 mod library;
 mod mishaps;
+mod paging;
 mod pictures;
 mod recovery;
 mod rendering;
@@ -33,6 +35,7 @@ fn main() {
         debugging::TESTS,
         reports::TESTS,
         pictures::TESTS,
+        paging::TESTS,
         splitting::TESTS,
         library::TESTS,
     ]
@@ -44,6 +47,7 @@ fn main() {
         reports::CPU_TESTS,
         first_picture::CPU_TESTS,
         pictures::CPU_TESTS,
+        denoising::CPU_TESTS,
         splitting::CPU_TESTS,
         stored_formats::CPU_TESTS,
         farms::CPU_TESTS,
@@ -64,9 +68,20 @@ fn main() {
     trials.push(trial("cpu", debugging::RELOAD_TEST, has_source));
     trials.push(trial("cuda", debugging::RELOAD_TEST, has_source && has_nvrtc && has_card()));
     trials.push(trial("optix", debugging::RELOAD_TEST, has_source && has_nvrtc && has_optix));
-    trials.push(trial("cpu", pictures::OIDN_TEST, std::env::var_os(pictures::OIDN_FOLDER).is_some()));
+    let has_oidn = std::env::var_os(denoising::OIDN_FOLDER).is_some();
+    for (place, can_run) in
+        [("cpu::oidn", has_oidn), ("cuda::oidn", has_oidn && has_card()), ("cuda", has_optix)]
+    {
+        let tests = denoising::NETWORK_TESTS.iter().chain(window::denoising::NETWORK_TESTS);
+        trials.extend(tests.map(|&test| trial(place, test, can_run)));
+    }
+    let with_a_compiler = [
+        mishaps::TESTS_WITH_A_COMPILER,
+        denoising::TESTS_WITH_A_COMPILER,
+        window::denoising::TESTS_WITH_A_COMPILER,
+    ];
     let has_compiler = mishaps::has_compiler();
-    trials.extend(mishaps::TESTS_WITH_A_COMPILER.iter().map(|&test| trial("cpu", test, has_compiler)));
+    trials.extend(with_a_compiler.concat().into_iter().map(|test| trial("cpu", test, has_compiler)));
     let rewrites = std::env::var_os(stored_formats::REWRITE_VARIABLE).is_some();
     trials.extend(rewrites.then(|| trial("cpu", stored_formats::REWRITE, true)));
     trials.extend(window::trials(has_optix));

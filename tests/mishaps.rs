@@ -5,7 +5,6 @@ use std::process::Command;
 
 use nix::sys::signal::Signal;
 
-use crate::pictures::OIDN_FOLDER;
 use crate::support::{Finished, Radiance, Running, Studio, Test, signal, tests};
 
 pub const CPU_TESTS: &[Test] = tests![
@@ -15,10 +14,8 @@ pub const CPU_TESTS: &[Test] = tests![
 ];
 
 /// They build libraries that stand in for other people's.
-pub const TESTS_WITH_A_COMPILER: &[Test] = tests![
-    the_image_outlives_a_denoiser_that_fails_or_crashes,
-    a_drivers_errors_get_their_own_advice_and_unknown_ones_their_number,
-];
+pub const TESTS_WITH_A_COMPILER: &[Test] =
+    tests![a_drivers_errors_get_their_own_advice_and_unknown_ones_their_number,];
 
 pub fn has_compiler() -> bool {
     Command::new("c++").arg("--version").output().is_ok()
@@ -35,7 +32,7 @@ impl Studio {
         shell
     }
 
-    fn build_library(&self, name: &str, functions: &str) {
+    pub fn build_library(&self, name: &str, functions: &str) {
         self.write("mock.cpp", format!("#include <stdlib.h>\nextern \"C\" {{\n{functions}\n}}\n"));
         let mut compiler = Command::new("c++");
         compiler.current_dir(self.path("")).args(["-shared", "-fPIC", "mock.cpp", "-o", name]);
@@ -87,24 +84,6 @@ fn an_image_too_large_for_memory_is_refused_with_the_sizes(studio: &Studio) {
         let refused = Finished::from(output).exits(3).says("a 32768x32768 image needs").says(" is free");
         assert!(!refused.stderr.contains("doctor") && refused.json()["paths"] == 0, "{}", refused.stderr);
         assert!(refused.faults().iter().all(|fault| fault["kind"] == "out-of-memory"));
-    }
-}
-
-fn the_image_outlives_a_denoiser_that_fails_or_crashes(studio: &Studio) {
-    let by_the_builtin = studio.render_image("--denoise=builtin");
-    let idle = "NewDevice CommitDevice ReleaseDevice NewFilter SetSharedFilterImage SetFilterBool CommitFilter ReleaseFilter";
-    let idle = String::from_iter(idle.split(' ').map(|name| format!("void* oidn{name}() {{ return 0; }}\n")));
-    for (execute, denoiser, cause) in [("", "oidn", "unsupported hardware"), ("abort();", "auto", "SIGABRT")]
-    {
-        let failing = format!(
-            "void oidnExecuteFilter() {{ {execute} }}\n\
-             int oidnGetDeviceError(void*, const char** text) {{ *text = \"unsupported hardware\"; return 5; }}"
-        );
-        studio.build_library("libOpenImageDenoise.so.2", &(failing + &idle));
-        let mut render = studio.command(&studio.render_arguments(&format!("--denoise={denoiser}")));
-        let finished = Finished::from(render.env(OIDN_FOLDER, studio.path("")).output().unwrap());
-        finished.exits(0).says(cause).says("image.exr is denoised by the built-in filter");
-        assert!(studio.take_image().has_the_bits_of(&by_the_builtin));
     }
 }
 

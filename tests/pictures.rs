@@ -6,7 +6,7 @@ use std::process::Command;
 use exr::prelude::{FlatSamples, read_first_flat_layer_from_file};
 use image::{DynamicImage, GenericImageView};
 
-use crate::support::{Finished, Radiance, SCENE, Studio, Test, candela, tests};
+use crate::support::{Radiance, SCENE, Studio, Test, candela, tests};
 
 pub const TESTS: &[Test] =
     tests![a_denoised_picture_survives_a_fault_bit_for_bit, an_exr_holds_its_layers_under_their_usual_names,];
@@ -18,12 +18,7 @@ pub const CPU_TESTS: &[Test] = tests![
     a_project_renders_with_its_edits_and_flags_go_over_it,
     a_moved_model_is_named_and_can_be_relinked,
     a_full_disk_leaves_the_earlier_image_whole,
-    oidn_is_refused_by_name_when_it_is_missing,
 ];
-
-/// Names the folder of the real library.
-pub const OIDN_FOLDER: &str = "CANDELA_OIDN";
-pub const OIDN_TEST: Test = ("the_real_oidn_cuts_the_error", the_real_oidn_cuts_the_error);
 
 impl Studio {
     fn picture(&self, flags: &str) -> DynamicImage {
@@ -152,24 +147,4 @@ fn a_full_disk_leaves_the_earlier_image_whole(studio: &Studio) {
     render.press_ctrl_c().says("cannot write image.exr");
     assert_eq!(fs::read_to_string(studio.path("image.exr")).unwrap(), "an earlier render");
     assert_eq!(fs::read_dir(studio.path("")).unwrap().count(), 3, "no temporary file is left");
-}
-
-fn oidn_is_refused_by_name_when_it_is_missing(studio: &Studio) {
-    studio.render("--denoise=oidn").exits(1).says("Open Image Denoise 2 is not installed");
-    assert!(studio.render_image("--denoise=auto").has_the_bits_of(&studio.render_image("--denoise=builtin")));
-}
-
-fn the_real_oidn_cuts_the_error(studio: &Studio) {
-    let flags = "--size=128x96 --ground=off --filter=box";
-    let with_oidn = |denoiser: &str| {
-        let mut command =
-            studio.command(&studio.render_arguments(&format!("{flags} --spp=2 --denoise={denoiser}")));
-        Finished::from(command.env(OIDN_FOLDER, std::env::var_os(OIDN_FOLDER).unwrap()).output().unwrap())
-            .exits(0);
-        studio.take_image()
-    };
-    let (truth, clean) = (studio.render_image(&format!("{flags} --spp=512 --seed=1")), with_oidn("oidn"));
-    let errors = [truth.distance_to(&clean), truth.distance_to(&with_oidn("off"))];
-    assert!(2.0 * errors[0] < errors[1], "{errors:?}");
-    assert!(with_oidn("auto").has_the_bits_of(&clean) && !with_oidn("builtin").has_the_bits_of(&clean));
 }

@@ -1,10 +1,13 @@
 //! Real faults, and what is left after them.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 use std::time::Duration;
 
-use nix::sys::signal::Signal;
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
+use serde_json::Value;
 
 use crate::support::{SCENE, Studio, Test, is_alive, signal, tests, wait_until};
 
@@ -19,7 +22,7 @@ pub const TESTS: &[Test] = tests![
     a_fault_in_every_first_sample_leaves_the_old_image,
     faults_in_a_row_change_no_bit,
     kill_9_at_random_moments_changes_no_bit,
-    fifty_faults_leave_nothing_behind,
+    mixed_faults_change_no_bit_and_leave_nothing_behind,
     a_hung_worker_ends_with_its_parent,
     ctrl_c_does_not_wait_for_a_hung_launch,
     a_launch_of_one_sample_is_split_by_rows_on_retry,
@@ -126,32 +129,51 @@ fn kill_9_at_random_moments_changes_no_bit(studio: &Studio) {
     }
 }
 
-fn fifty_faults_leave_nothing_behind(studio: &Studio) {
-    let start = |faults: usize| {
-        let flags = format!("--size=320x240 --spp=1000000 --inject=illegal-address --inject-count={faults}");
-        let mut render = studio.start_render(&flags);
-        let workers: Vec<_> = (0..=faults).map(|_| render.next_worker()).collect();
-        (0..2).for_each(|_| drop(render.wait_for("snapshot at sample")));
-        let has_gone = |worker: &i32| !Path::new(&format!("/proc/{worker}")).exists();
-        wait_until("the old workers are reaped", || workers[..faults].iter().all(has_gone));
-        let process = Path::new("/proc").join(render.id().to_string());
-        let [files, threads] = ["fd", "task"].map(|list| fs::read_dir(process.join(list)).unwrap().count());
-        let status = fs::read_to_string(process.join("status")).unwrap();
-        let resident = status.lines().find_map(|line| line.strip_prefix("VmRSS:")).unwrap();
-        let resident_kb: usize = resident.trim_end_matches("kB").trim().parse().unwrap();
-
-        let finished = render.press_ctrl_c().exits(130);
-        assert!(finished.faults().len() == faults && workers.iter().all(has_gone));
-        ([files, threads, resident_kb], finished.json()["device_memory_bytes"].as_u64().unwrap())
-    };
-    let ((before, device_before), (after, device_after)) = (start(1), start(50));
-    // One film is 1,200 kB, so a film lost in each fault would be far more than this.
-    let slack = [2, 2, 10_000];
+/// `CANDELA_TEST_FAULTS` makes a soak of it.
+fn mixed_faults_change_no_bit_and_leave_nothing_behind(studio: &Studio) {
+    const GLANCES: usize = 6;
+    let faults = std::env::var("CANDELA_TEST_FAULTS").map_or(30, |count| count.parse().unwrap());
+    let work = format!("--size=320x240 --bounces=1 --spp={}", faults + 2);
+    let mut render =
+        studio.start_render(&format!("{work} --inject=mixed --inject-count={faults} --hang-timeout=0.5"));
+    let process = Path::new("/proc").join(render.id().to_string());
+    let has_gone = |worker: &i32| !Path::new(&format!("/proc/{worker}")).exists();
+    let (mut workers, mut holdings) = (Vec::new(), Vec::new());
+    for index in 0..faults {
+        workers.push(render.next_worker());
+        if index % 7 == 3 {
+            // It may have faulted by itself already.
+            kill(Pid::from_raw(workers[index]), Signal::SIGKILL).ok();
+        }
+        // The render goes on meanwhile, and must not end before the last look.
+        if index + GLANCES < faults {
+            let [files, threads] =
+                ["fd", "task"].map(|list| fs::read_dir(process.join(list)).unwrap().count());
+            let status = fs::read_to_string(process.join("status")).unwrap();
+            let resident = status.lines().find_map(|line| line.strip_prefix("VmRSS:")).unwrap();
+            let resident_kb: usize = resident.trim_end_matches("kB").trim().parse().unwrap();
+            holdings.push([files, threads, workers.iter().filter(|it| !has_gone(it)).count(), resident_kb]);
+        }
+    }
+    let finished = render.finish().exits(0);
+    let kinds = BTreeSet::from_iter(finished.faults().iter().map(|fault| fault["kind"].to_string()));
     assert!(
-        (0..3).all(|i| after[i] <= before[i] + slack[i]),
-        "files, threads, kB: {before:?} became {after:?}"
+        finished.faults().len() >= faults && kinds.len() >= 6 && workers.iter().all(has_gone),
+        "{kinds:?}"
     );
-    assert!(device_after <= device_before + 2_000_000, "{device_before} became {device_after}");
+
+    // Each look may catch a worker that is just ending, so the least of several counts.
+    let least = |looks: &[[usize; 4]]| [0, 1, 2, 3].map(|i| looks.iter().map(|look| look[i]).min().unwrap());
+    let [before, after] =
+        [&holdings[GLANCES..], &holdings[holdings.len() - GLANCES..]].map(|it| least(&it[..GLANCES]));
+    eprintln!("files, threads, workers and kB: {before:?} became {after:?}");
+    // One film is 1,200 kB. Each fault's record is kept for the summary.
+    let slack = [4, 4, 2, 5000 + 4 * faults];
+    assert!((0..4).all(|i| after[i] <= before[i] + slack[i]));
+    let (image, device_bytes) =
+        (studio.take_image(), |json: Value| json["device_memory_bytes"].as_u64().unwrap());
+    assert!(device_bytes(finished.json()) <= device_bytes(studio.render(&work).exits(0).json()) + 2_000_000);
+    assert!(image.has_the_bits_of(&studio.take_image()));
 }
 
 fn a_hung_worker_ends_with_its_parent(studio: &Studio) {

@@ -43,14 +43,16 @@ pub fn has_card() -> bool {
 pub struct Studio {
     pub device: &'static str,
     pub accelerator: &'static str,
+    pub has_oidn: bool,
     folder: TempDir,
 }
 
 impl Studio {
-    /// `place` is a device, or `optix`.
+    /// `place` is a device, or `optix`. With `::oidn` after it, the program gets the tests' own copy of that.
     pub fn new(place: &'static str) -> Self {
+        let (place, has_oidn) = place.strip_suffix("::oidn").map_or((place, false), |device| (device, true));
         let (device, accelerator) = if place == "optix" { ("cuda", place) } else { (place, "software") };
-        let studio = Self { device, accelerator, folder: tempfile::tempdir().unwrap() };
+        let studio = Self { device, accelerator, has_oidn, folder: tempfile::tempdir().unwrap() };
         studio.write("scene.mtl", "newmtl red\nKd 0.8 0.1 0.1\nnewmtl grey\nKd 0.5 0.5 0.5\n");
         studio.write(
             SCENE,
@@ -78,7 +80,9 @@ impl Studio {
         for (name, folder) in [("CONFIG", ".config"), ("DATA", ".local/share"), ("STATE", ".local/state")] {
             command.env(format!("XDG_{name}_HOME"), self.path("home").join(folder));
         }
-        command.env(crate::pictures::OIDN_FOLDER, self.path("home"));
+        if !self.has_oidn {
+            command.env(crate::denoising::OIDN_FOLDER, self.path("home"));
+        }
         command
     }
 

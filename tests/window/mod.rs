@@ -1,5 +1,6 @@
 //! Tests of the real window, under an X server.
 
+pub mod denoising;
 mod display;
 mod dragging;
 mod driver;
@@ -69,8 +70,7 @@ impl Studio {
     }
 }
 
-/// The screen's picture is developed on the device and a file's on the host. They round differently, and in a rare
-/// pixel the denoiser magnifies that.
+/// A card and the CPU round differently, and in a rare pixel a denoiser magnifies that.
 fn assert_looks_the_same(shown: &RgbImage, saved: &RgbImage) {
     assert_eq!(shown.dimensions(), saved.dimensions());
     let differing =

@@ -17,8 +17,8 @@ pub use atomic_file::{check_writable, is_same_file, place_of, write_text};
 pub use edits::{Edits, Lamp, LampKind, MaterialEdit, ObjectEdit, material_presets};
 pub use first_view::{Extent, aim_cameras};
 pub use job::{
-    CameraRequest, DEFAULT_SIZE, Denoiser, IMAGE_EXTENSIONS, ImageFormat, ImageOptions, Job, JobSetting,
-    Lighting, Limits, MAX_TURNTABLE_FRAMES, Region, Turn,
+    CameraRequest, DEFAULT_SIZE, IMAGE_EXTENSIONS, ImageFormat, ImageOptions, Job, JobSetting, Lighting,
+    Limits, MAX_TURNTABLE_FRAMES, Region, Turn, usual_denoiser,
 };
 pub use model::{
     BuiltScene, Catalog, Changes, Group, GroupId, Model, Object, ObjectId, Pose, SceneGraph, SceneRequest,

@@ -81,13 +81,20 @@ pub enum HangTimeout {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct InjectionPlan {
-    pub kind: Injection,
+    /// With none, each sample has the next kind.
+    pub kind: Option<Injection>,
     pub at_sample: u32,
     /// Each repeat comes one sample later. With no count, the same sample faults every time.
     pub count: Option<u32>,
 }
 
 impl InjectionPlan {
+    pub(crate) fn next_kind(self) -> Injection {
+        use Injection::*;
+        let kinds = [BadIndex, IllegalAddress, MisalignedAddress, Hang, OutOfMemory, BadPtx];
+        self.kind.unwrap_or(kinds[self.at_sample as usize % kinds.len()])
+    }
+
     pub(crate) fn after_firing(self) -> Option<Self> {
         match self.count {
             None => Some(self),

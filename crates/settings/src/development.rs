@@ -13,10 +13,32 @@ const MOST_KELVIN: f32 = 15_000.0;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Development {
     pub tone: ToneMapping,
-    /// With the built-in filter, if the film has guides.
-    pub denoise: bool,
+    /// It needs a film with guides.
+    pub denoiser: Denoiser,
     /// An index into the scene's instances. Only the screen shows its outline.
     pub outlined_object: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Denoiser {
+    #[default]
+    Off,
+    Builtin,
+    Oidn,
+    Optix,
+    /// The best that works.
+    Auto,
+}
+
+impl Choice for Denoiser {
+    const OPTIONS: &[(Self, &str, &str)] = &[
+        (Self::Off, "off", "Off"),
+        (Self::Builtin, "builtin", "Built-in"),
+        (Self::Oidn, "oidn", "Intel OIDN"),
+        (Self::Optix, "optix", "NVIDIA OptiX"),
+        (Self::Auto, "auto", "Auto"),
+    ];
 }
 
 const fn setting(flag: &'static str, form: Form) -> Setting {

@@ -10,7 +10,7 @@ mod sampling;
 mod settings;
 
 pub use declaration::{ChangeCost, ProjectTable, Setting, SettingField};
-pub use development::{DAYLIGHT_KELVIN, Development, ToneCurve, ToneMapping, ToneRequest};
+pub use development::{DAYLIGHT_KELVIN, Denoiser, Development, ToneCurve, ToneMapping, ToneRequest};
 pub use environment::{EnvironmentPose, EnvironmentRequest};
 pub use pack_options::PackOptions;
 pub use sampling::{Integrator, MAX_BOUNCES, PixelFilter, Sampling};

@@ -1,6 +1,7 @@
 //! What to render, as plain data that crosses to the worker and into reports.
 
-use candela_scene::Camera;
+use candela_scene::{Camera, Projection};
+use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
 use crate::{EnvironmentPose, Sampling};
@@ -64,6 +65,23 @@ impl RenderSettings {
 
     pub fn film_tile(&self) -> Tile {
         self.tile.unwrap_or(Tile { x: 0, y: 0, width: self.size[0], height: self.size[1] })
+    }
+
+    /// Right, down and forward.
+    pub fn view_axes(&self) -> [Vec3; 3] {
+        let forward = (self.camera.target - self.camera.eye).normalize_or(DVec3::NEG_Z);
+        let right = forward.cross(self.camera.up).normalize_or(forward.any_orthonormal_vector());
+        [right, forward.cross(right), forward].map(|axis| axis.as_vec3())
+    }
+
+    /// At unit distance. An orthographic camera's is in units of which `scale` make one of the file's.
+    pub fn image_height(&self, scale: f32) -> f32 {
+        match self.camera.projection {
+            Projection::Perspective { vertical_fov_degrees } => {
+                2.0 * (vertical_fov_degrees.to_radians() / 2.0).tan()
+            }
+            Projection::Orthographic { height } => height * scale,
+        }
     }
 
     pub fn check(&self) -> Result<(), String> {

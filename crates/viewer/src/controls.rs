@@ -1,7 +1,7 @@
 //! Everything that the user can set, as one plain value.
 
 use candela_device::{AcceleratorChoice, OutputChoice};
-use candela_document::{Bookmark, Denoiser, Job, ObjectId, SceneSummary};
+use candela_document::{Bookmark, Job, ObjectId, SceneSummary};
 use candela_render::{BvhPolicy, DeviceChoice};
 use candela_scene::{Camera, UpAxis};
 use candela_settings::{Development, RenderSettings, ToneCurve, ToneMapping, View};
@@ -171,7 +171,7 @@ impl Controls {
         match self.job.view {
             View::Light => Development {
                 tone: self.job.tone_mapping(scene),
-                denoise: self.job.image.denoiser != Denoiser::Off,
+                denoiser: self.job.image.denoiser,
                 outlined_object: self.selection.object.filter(|_| has_outline),
             },
             _ => Development {

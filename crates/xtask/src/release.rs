@@ -1,9 +1,9 @@
 //! Packs a release, and runs the checks that are too slow for CI. The steps are the scripts in `packaging/`.
 
-use std::fs;
 use std::process::Command;
+use std::{env, fs};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
 use crate::licences;
 use crate::tools::{self, cargo, run};
@@ -26,7 +26,10 @@ pub fn package() -> Result<()> {
     build()?;
     fs::create_dir_all("target/dist")?;
     fs::write("target/dist/THIRD-PARTY", licences::notices()?)?;
-    run(Command::new("packaging/pack").arg(env!("CARGO_PKG_VERSION")))
+    let oidn = env::var_os("CANDELA_OIDN").map_or_else(tools::oidn, |folder| Ok(Some(folder.into())))?;
+    let oidn =
+        oidn.context("the packages need Intel Open Image Denoise: install micromamba, or set CANDELA_OIDN")?;
+    run(Command::new("packaging/pack").arg(env!("CARGO_PKG_VERSION")).arg(oidn))
 }
 
 /// With no names, all of them.

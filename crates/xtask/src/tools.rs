@@ -57,7 +57,7 @@ pub fn oidn() -> Result<Option<PathBuf>> {
     let prefix = std::path::absolute("target/oidn")?;
     if !prefix.join("lib/libOpenImageDenoise.so.2").exists() {
         if !succeeds("micromamba", &["--version"]) {
-            eprintln!("There is no micromamba to install Intel Open Image Denoise, so its test is ignored.");
+            eprintln!("There is no micromamba to install Intel Open Image Denoise.");
             return Ok(None);
         }
         let create = ["create", "--quiet", "--yes", "--channel", "conda-forge", OIDN_PACKAGE, "--prefix"];

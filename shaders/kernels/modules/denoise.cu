@@ -2,7 +2,7 @@
 //
 // It works on the light that falls on surfaces: what they emit is taken off, and their albedo is divided out.
 // Both come back unblurred.
-#include "abi/develop.h"
+#include "abi/denoise.h"
 #include "base/kernel.cuh"
 #include "picture/layers.cuh"
 
@@ -30,7 +30,7 @@ DEVICE float gentler(float a, float b) { return fabsf(a) < fabsf(b) ? a : b; }
 DEVICE DenoiseFeature feature_at(const DenoiseParams& params, u32 pixel, const Guide& guide) {
     const Film& film = params.film;
     DenoiseFeature feature = {guide.normal, 0.0f, sqrtf(average(guide.albedo))};
-    const auto nearness = [&](u32 at) { return film.guides[at].object ? 1.0f / film.guides[at].depth : 0.0f; };
+    const auto nearness = [&](u32 at) { return nearness_at(film, at); };
     if (!params.trusts_depth) return feature;
     const float here = feature.nearness = nearness(pixel);
     const auto slope = [&](i32 place, i32 start, i32 end, u32 step) {
@@ -59,9 +59,8 @@ KERNEL(denoise_prepare, DenoiseParams) {
     }
     const Guide guide = guide_at(film, pixel);
     const Vec3 reflected = subject_at(film, pixel) - guide.emitted, albedo = guide.albedo + splat(ALBEDO_FLOOR);
-    const float count = sample_count(film, pixel), mean = average(film.radiance[pixel].sum) / count;
-    const float spread = maximum(film.noise[pixel].sum_of_squares / count - mean * mean, 0.0f);
-    const float variance = minimum(spread / (maximum(count - 1.0f, 1.0f) * square(average(albedo))), 1e30f);
+    const float count = sample_count(film, pixel);
+    const float variance = minimum(variance_at(film, pixel) / square(average(albedo)), 1e30f);
     // Once the guides have stopped, a lamp's edge is known too roughly to be taken off.
     const bool is_lamp = count > float(GUIDE_SAMPLES) && average(guide.emitted) > 4.0f * fabsf(average(reflected));
     const bool is_sky = largest(guide.albedo) == 0.0f;
@@ -147,7 +146,7 @@ KERNEL(denoise_filter, DenoiseParams) {
 
 KERNEL(denoise_finish, DenoiseParams) {
     const Film& film = params.film;
-    const u32 pixel = thread_index;
+    const u32 pixel = params.first_kept + thread_index;
     blame(pixel, 0);
     const Vec4 filtered = params.source.load(pixel);
     const float fade = log2f(sample_count(film, pixel) / float(DENOISED_SAMPLES)) /
@@ -161,5 +160,9 @@ KERNEL(denoise_finish, DenoiseParams) {
         clean = maximum(clean * (guide.albedo + splat(ALBEDO_FLOOR)) + guide.emitted, {});
     }
     const bool stays = filtered.w < 0.0f || fade >= 0.9999f || !is_finite(clean);
-    params.target[pixel] = with_w(stays ? noisy : mix(clean, noisy, maximum(fade, 0.0f)), 0.0f);
+    clean = stays ? noisy : mix(clean, noisy, maximum(fade, 0.0f));
+    Vec4& picture = params.clean[thread_index];
+    // With a ground, the shadow's run comes first, and leaves its result here.
+    if (params.is_shadow || film.matte.len == 0) picture = with_w(clean, 1.0f);
+    else picture = composited(film, pixel, clean, params.has_ground ? xyz(picture) : splat(0.0f), params.is_transparent);
 }

@@ -4,22 +4,6 @@
 #include "picture/layers.cuh"
 #include "picture/tone_curves.cuh"
 
-// Radiance and premultiplied alpha.
-DEVICE Vec4 composited(const DevelopParams& params, u32 pixel) {
-    const Film& film = params.film;
-    const bool is_clean = params.clean_subject.len > 0;
-    const Vec3 subject = is_clean ? xyz(params.clean_subject.load(pixel)) : subject_at(film, pixel);
-    if (film.matte.len == 0 || params.form == FORM_SUBJECT) return with_w(subject, 1.0f);
-    const MattePixel matte = film.matte[pixel];
-    const Vec3 shadow = params.clean_shadow.len > 0 ? xyz(params.clean_shadow.load(pixel)) : shadow_at(film, pixel);
-    const Vec3 lit = minimum(maximum(splat(1.0f) - shadow, splat(0.0f)), splat(1.0f));
-    const Vec3 count = splat(sample_count(film, pixel));
-    if (!params.is_transparent) return with_w(subject + matte.background * lit / count, 1.0f);
-    // Alpha has no colour, so a tint is kept as light. That makes the picture exact over white.
-    const Vec3 shown = minimum((splat(float(matte.misses)) + film.tints[pixel].see_through) / count, splat(1.0f)) * lit;
-    return with_w(subject + (shown - splat(smallest(shown))), 1.0f - smallest(shown));
-}
-
 DEVICE bool is_on_outline(const Film& film, u32 pixel, u32 object) {
     constexpr u32 WIDTH = 2;
     if (object == 0 || film.guides.len == 0 || film.guides[pixel].object != object) return false;
@@ -30,26 +14,29 @@ DEVICE bool is_on_outline(const Film& film, u32 pixel, u32 object) {
            is_other(y + WIDTH < film.height, pixel + WIDTH * film.width);
 }
 
-DEVICE Vec3 for_screen(const DevelopParams& params, u32 pixel, Vec4 color) {
+DEVICE Vec3 for_screen(const DevelopParams& params, u32 x, u32 y, Vec4 color) {
     constexpr Vec3 MAGENTA = {1.0f, 0.0f, 1.0f}, ORANGE = {1.0f, 0.67f, 0.25f};
     const Film& film = params.film;
+    const u32 pixel = y * film.height / params.height * film.width + x * film.width / params.width;
     if (params.bad_pixels.len > 0 && params.bad_pixels[pixel]) return MAGENTA;
     if (is_on_outline(film, pixel, params.outlined_object)) return ORANGE;
     if (!params.is_transparent) return xyz(color);
-    const float square_grey = (pixel % film.width / 12 + pixel / film.width / 12) % 2 ? 0.72f : 0.8f;
+    const float square_grey = (x / 12 + y / 12) % 2 ? 0.72f : 0.8f;
     return mix(splat(square_grey), xyz(color), color.w);
 }
 
 KERNEL(develop, DevelopParams) {
     blame(thread_index, 0);
-    Vec4 color = composited(params, thread_index);
+    Vec4 color = params.clean.len > 0 ? params.clean.load(thread_index)
+                                      : picture_at(params.film, thread_index, params.is_transparent);
     color.w = clamp_to_unit(color.w);
     if (params.form == FORM_SCREEN || params.form == FORM_ENCODED) {
         const Vec3 straight = color.w < 1.0f ? xyz(color) / maximum(color.w, 1e-6f) : xyz(color);
         const Frame balance = {params.balance[0], params.balance[1], params.balance[2]};
         color = with_w(for_display(balance.to_local(minimum(straight, splat(1e18f))), params.curve), color.w);
     }
-    if (params.form == FORM_SCREEN) color = with_w(for_screen(params, thread_index, color), 1.0f);
+    if (params.form == FORM_SCREEN)
+        color = with_w(for_screen(params, thread_index % params.width, thread_index / params.width, color), 1.0f);
     if (params.floats.len > 0) {
         params.floats[thread_index] = color;
         return;

@@ -20,6 +20,32 @@ DEVICE Vec3 shadow_at(const Film& film, u32 pixel) {
     return matte.light > 0.0f ? (splat(matte.blocked) - film.tints[pixel].on_ground) / splat(matte.light) : splat(0.0f);
 }
 
+// Radiance and premultiplied alpha. The film must have a matte.
+DEVICE Vec4 composited(const Film& film, u32 pixel, Vec3 subject, Vec3 shadow, bool is_transparent) {
+    const MattePixel matte = film.matte[pixel];
+    const Vec3 lit = minimum(maximum(splat(1.0f) - shadow, splat(0.0f)), splat(1.0f));
+    const Vec3 count = splat(sample_count(film, pixel));
+    if (!is_transparent) return with_w(subject + matte.background * lit / count, 1.0f);
+    // Alpha has no colour, so a tint is kept as light. That makes the picture exact over white.
+    const Vec3 shown = minimum((splat(float(matte.misses)) + film.tints[pixel].see_through) / count, splat(1.0f)) * lit;
+    return with_w(subject + (shown - splat(smallest(shown))), 1.0f - smallest(shown));
+}
+
+// The same, with all its noise.
+DEVICE Vec4 picture_at(const Film& film, u32 pixel, bool is_transparent) {
+    const Vec3 subject = subject_at(film, pixel);
+    return film.matte.len > 0 ? composited(film, pixel, subject, shadow_at(film, pixel), is_transparent) : with_w(subject, 1.0f);
+}
+
+// Of the mean of the samples' grey, as their spread suggests.
+DEVICE float variance_at(const Film& film, u32 pixel) {
+    const float count = sample_count(film, pixel), mean = average(film.radiance[pixel].sum) / count;
+    return maximum(film.noise[pixel].sum_of_squares / count - mean * mean, 0.0f) / maximum(count - 1.0f, 1.0f);
+}
+
+// The inverse of the depth, which changes evenly across the picture of a plane. 0 where there is no surface.
+DEVICE float nearness_at(const Film& film, u32 pixel) { return film.guides[pixel].object ? 1.0f / film.guides[pixel].depth : 0.0f; }
+
 struct Guide {
     Vec3 emitted, albedo, normal;
 };

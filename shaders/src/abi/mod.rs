@@ -57,6 +57,9 @@ pub use lights::*;
 mod wavefront;
 pub use wavefront::*;
 
+mod denoise;
+pub use denoise::*;
+
 mod develop;
 pub use develop::*;
 

@@ -118,9 +118,9 @@ struct DebugArguments {
     /// Compiles this copy of shaders/kernels, and again whenever it is saved
     #[arg(long, value_name = "DIR")]
     kernels: Option<PathBuf>,
-    /// Causes a real fault: illegal-address, misaligned-address, hang, out-of-memory, bad-ptx or bad-index
+    /// Causes a real fault: illegal-address, misaligned-address, hang, out-of-memory, bad-ptx, bad-index, or mixed for each in turn
     #[arg(long, value_name = "KIND[@SPP]", value_parser = values::injection)]
-    inject: Option<(Injection, Option<u32>)>,
+    inject: Option<(Option<Injection>, Option<u32>)>,
     /// Repeats the fault at this many samples in a row, or always at the same one
     #[arg(long, value_name = "N|always", requires = "inject")]
     #[arg(value_parser = or_word("always", within(1..=MAX_SAMPLES)))]

@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
-use candela_document::{Denoiser, MAX_TURNTABLE_FRAMES};
+use candela_document::MAX_TURNTABLE_FRAMES;
 use candela_render::farm::{Engine, MAX_PARTS};
+use candela_settings::Denoiser;
 use clap::Args;
 
 use super::JobArguments;
@@ -18,7 +19,7 @@ pub struct MergeArguments {
     /// The image to write: .exr, .png or .jpg
     #[arg(short, long, value_name = "IMAGE")]
     pub output: PathBuf,
-    /// off, builtin, oidn, or auto, which takes OIDN if it is installed [default: as the parts' render would]
+    /// off, builtin, oidn, optix, or auto, which takes the best that works [default: as the parts' render would]
     #[arg(long, value_name = "DENOISER", value_parser = like::<Denoiser>("denoise"))]
     pub denoise: Option<Denoiser>,
     /// Bits in each channel of a PNG: 8 or 16 [default: as the parts' render would]

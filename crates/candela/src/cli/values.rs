@@ -101,15 +101,16 @@ pub fn pixel(text: &str) -> Parsed<([u32; 2], u32)> {
     Ok(([coordinate(x)?, coordinate(y)?], sample.unwrap_or(0)))
 }
 
-pub fn injection(text: &str) -> Parsed<(Injection, Option<u32>)> {
+pub fn injection(text: &str) -> Parsed<(Option<Injection>, Option<u32>)> {
     let (kind, sample) = at_sample(text)?;
     let kind = one_of(&[
-        ("illegal-address", Injection::IllegalAddress),
-        ("misaligned-address", Injection::MisalignedAddress),
-        ("hang", Injection::Hang),
-        ("out-of-memory", Injection::OutOfMemory),
-        ("bad-ptx", Injection::BadPtx),
-        ("bad-index", Injection::BadIndex),
+        ("illegal-address", Some(Injection::IllegalAddress)),
+        ("misaligned-address", Some(Injection::MisalignedAddress)),
+        ("hang", Some(Injection::Hang)),
+        ("out-of-memory", Some(Injection::OutOfMemory)),
+        ("bad-ptx", Some(Injection::BadPtx)),
+        ("bad-index", Some(Injection::BadIndex)),
+        ("mixed", None),
     ])(kind)?;
     Ok((kind, sample))
 }

@@ -3,9 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use candela_document::{Denoiser, ImageFormat, ImageOptions, Job};
+use candela_document::{ImageFormat, ImageOptions, Job, usual_denoiser};
 use candela_render::farm::{self, Farm, FarmRequest};
-use candela_render::{Label, Product, SessionOptions, check_output, check_part_output};
+use candela_render::{
+    Developer, DeviceChoice, Label, Product, SessionOptions, check_output, check_part_output,
+};
+use candela_settings::Denoiser;
 use serde_json::json;
 
 use super::render::{RenderPlan, check_divisible, job_and_size, render};
@@ -18,7 +21,7 @@ const PARTS_OF_A_STILL: u32 = 8;
 pub fn merge(MergeArguments { parts, output, denoise, png_bits, json }: MergeArguments) -> Outcome {
     let options = |label: &Label| ImageOptions {
         denoiser: (denoise.or(label.is_denoiser_chosen.then_some(label.image.denoiser)))
-            .unwrap_or(Denoiser::usual_for(&output)),
+            .unwrap_or(usual_denoiser(&output)),
         sixteen_bits: png_bits.unwrap_or(label.image.sixteen_bits),
         layers: true,
     };
@@ -42,13 +45,20 @@ fn merge_into(
         );
         (options.denoiser, options.layers) = (Denoiser::Off, false);
     }
-    warnings.extend(merged.film.save_image(image, merged.label.tone, options, &merged.label.object_names)?);
+    let (developer, Label { tone, object_names, .. }) = (Developer::on(DeviceChoice::Auto), &merged.label);
+    let denoised = merged.film.save_image(&developer, image, *tone, options, object_names)?;
+    warnings.extend(denoised.warning(image.display()));
     warnings.iter().for_each(|warning| say(format_args!("warning: {warning}")));
     say(format_args!("Wrote {}: {} spp from {} parts", image.display(), merged.samples, parts.len()));
     if json {
-        print_json(
-            &json!({ "spp": merged.samples, "parts": parts.len(), "gaps": merged.gaps, "warnings": warnings }),
-        );
+        print_json(&json!({
+            "spp": merged.samples,
+            "parts": parts.len(),
+            "gaps": merged.gaps,
+            "denoiser": denoised.denoiser(),
+            "denoise_seconds": denoised.seconds,
+            "warnings": warnings,
+        }));
     }
     Ok(Exit::DONE)
 }

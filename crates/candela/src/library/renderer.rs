@@ -6,10 +6,12 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
-use candela_device::Injection;
-use candela_document::{CameraRequest, DEFAULT_SIZE, Denoiser, Job, Limits, SceneSummary};
-use candela_render::{BvhPolicy, Command, Event as News, FilmStart, HostFilm, Session, SessionOptions};
-use candela_settings::{MAX_SAMPLES, RenderSettings};
+use candela_device::{Care, Injection};
+use candela_document::{CameraRequest, DEFAULT_SIZE, Job, Limits, SceneSummary};
+use candela_render::{
+    BvhPolicy, Command, Developer, Event as News, FilmStart, HostFilm, Session, SessionOptions,
+};
+use candela_settings::{Denoiser, MAX_SAMPLES, RenderSettings};
 
 use super::{CAN_SERVE, Camera, Device, Environment, Error, Fault, Frame, Scene, UpAxis};
 
@@ -35,11 +37,13 @@ pub enum Event {
     Warning(String),
 }
 
-/// Holds a scene on a device, and renders it as often as you like. Dropping it ends its worker process.
+/// Holds a scene on a device, and renders it as often as you like. Dropping it ends its worker process. The
+/// one that denoises ends with its last [`Frame`].
 ///
 /// The same scene and settings give the same pixels on the same device.
 pub struct Renderer {
     session: Session,
+    developer: Arc<Developer>,
     job: Job,
     scene: Arc<SceneSummary>,
     /// For the next callback.
@@ -62,6 +66,7 @@ impl Renderer {
         job.scene.built = None;
         let mut renderer = Self {
             session,
+            developer: Developer::on(device.choice()).into(),
             job,
             scene: Arc::default(),
             untold: VecDeque::new(),
@@ -198,7 +203,15 @@ impl Renderer {
 
     fn frame_of(&self, film: HostFilm) -> Frame {
         let tone = self.job.tone_mapping(&self.scene);
-        Frame { film: film.into(), tone, options: self.job.image, scene: self.scene.clone() }
+        let care = if film.reach() < self.job.limits.samples { Care::Draft } else { Care::Final };
+        Frame {
+            film: film.into(),
+            developer: self.developer.clone(),
+            care,
+            tone,
+            options: self.job.image,
+            scene: self.scene.clone(),
+        }
     }
 
     fn run(&mut self, step: u32, callback: &mut dyn FnMut(Event) -> ControlFlow<()>) -> Result<Frame, Error> {

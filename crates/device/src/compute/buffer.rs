@@ -17,7 +17,7 @@ enum Owner {
     Itself,
     /// The CPU reads packed data where it lies.
     Shared(#[expect(dead_code, reason = "it keeps the mapping alive")] Arc<SharedMemory>),
-    /// Lent by the window, or empty.
+    /// Lent, or empty.
     Other,
 }
 
@@ -107,6 +107,17 @@ impl Device {
             return Err(DeviceError::new(FaultKind::BadLaunch, format!("`{name}` lies in another buffer")));
         }
         Ok(self.adopt(name, address, len, Owner::Other))
+    }
+
+    /// Lets the CPU's kernels work on memory where it lies.
+    pub(crate) fn with_host_memory<T>(
+        &self,
+        name: &'static str,
+        bytes: &mut [u8],
+        work: impl FnOnce(&DeviceBuffer<u8>) -> T,
+    ) -> T {
+        assert!(self.cuda().is_none());
+        work(&self.adopt(name, bytes.as_mut_ptr().expose_provenance() as u64, bytes.len(), Owner::Other))
     }
 
     fn adopt<T>(&self, name: &'static str, address: u64, len: usize, owner: Owner) -> DeviceBuffer<T> {

@@ -155,6 +155,29 @@ impl Device {
         Ok(())
     }
 
+    /// Waits for another library's work, which counts as a kernel called `name`.
+    pub(crate) fn run_foreign(
+        &self,
+        name: &'static str,
+        threads: u32,
+        work: impl FnOnce() -> Result<()>,
+    ) -> Result<()> {
+        self.timed(name, || match self.cuda() {
+            Some(cuda) => cuda.queue_call(name, threads, false, |_| work()),
+            None => {
+                self.breadcrumb.iter().for_each(|breadcrumb| breadcrumb.leave(name, threads));
+                let outcome = work();
+                self.breadcrumb.iter().for_each(|breadcrumb| breadcrumb.clear());
+                outcome
+            }
+        })
+    }
+
+    /// Tells the watchdog that slow work has not hung.
+    pub(crate) fn beat(&self) {
+        self.breadcrumb.iter().for_each(|breadcrumb| breadcrumb.beat());
+    }
+
     /// Checks a launch's buffers, and gives it its context. None if it has nothing to do.
     pub(crate) fn admit(
         &self,

@@ -81,6 +81,10 @@ impl CudaDevice {
         self.context
     }
 
+    pub(crate) fn stream(&self) -> sys::CUstream {
+        self.stream
+    }
+
     pub fn make_current(&self) -> Result<()> {
         // SAFETY: the context is retained for as long as `self` lives.
         check("cuCtxSetCurrent", unsafe { sys::cuCtxSetCurrent(self.context) })

@@ -139,6 +139,10 @@ impl FilmLayout {
         Self { height, ..self }
     }
 
+    pub(crate) fn with_size(self, [width, height]: [u32; 2]) -> Self {
+        Self { width, height, ..self }
+    }
+
     pub fn pixel_count(&self) -> usize {
         self.width as usize * self.height as usize
     }
@@ -157,6 +161,27 @@ impl FilmLayout {
 
     pub fn bytes(&self) -> usize {
         self.pixel_count() * self.layers().map(|layer| layer.pixel_bytes()).sum::<usize>()
+    }
+
+    /// Where each layer has these rows, and where it has them in a film of only those.
+    pub(crate) fn rows_by_layer(
+        self,
+        rows: &Range<u32>,
+    ) -> impl Iterator<Item = (Range<usize>, Range<usize>)> + use<> {
+        let (above, band) = (self.with_height(rows.start), self.with_height(rows.len() as u32));
+        self.layers().map(move |layer| {
+            let start = self.layer(layer).start + above.layer(layer).len();
+            (start..start + band.layer(layer).len(), band.layer(layer))
+        })
+    }
+
+    /// `band` is a film of only these rows.
+    pub fn put_rows(self, film: &mut [u8], rows: &Range<u32>, band: &[u8]) {
+        const PIECE_BYTES: usize = 1 << 20;
+        for (in_film, in_band) in self.rows_by_layer(rows) {
+            let pieces = film[in_film].par_chunks_mut(PIECE_BYTES).zip(band[in_band].par_chunks(PIECE_BYTES));
+            pieces.for_each(|(to, from)| to.copy_from_slice(from));
+        }
     }
 
     /// Of two films with no sample in common.
@@ -203,10 +228,10 @@ impl FilmLayout {
     }
 }
 
-/// The film at one moment, still on the device.
+/// The film at one moment, still on the device. Of a paged film, the rows of the last launch.
 pub struct FilmSnapshot {
     pub(crate) buffer: Arc<DeviceBuffer<u8>>,
-    pub(crate) bytes: usize,
+    pub bytes: usize,
     /// It is the film itself, so no launch may run until it has been fetched.
     pub is_live: bool,
 }

@@ -3,4 +3,5 @@
 pub mod darkroom;
 pub mod layers;
 pub mod negative;
-pub mod oidn;
+pub mod reprojection;
+pub mod retiring;

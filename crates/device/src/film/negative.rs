@@ -3,24 +3,40 @@
 
 use std::ops::Range;
 
-use bytemuck::Pod;
 use candela_shaders::abi::{self, Buffer, GUIDE_SAMPLES, GUIDE_STEPS, GuidePixel};
 use glam::{Vec3, Vec4};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
-use super::darkroom::{DENOISER_REACH, Darkroom, Print, PrintRequest};
-use crate::{Development, Device, DeviceId, DeviceOptions, FilmLayout, Layer, RenderSettings, Result};
-
-/// A film is developed in bands, which bounds the denoiser's memory.
-const BAND_ROWS: u32 = 1088;
+use super::darkroom::{Print, PrintRequest, develop};
+use crate::denoise::{MARGIN, Noisy, gain_of, spans};
+use crate::{
+    Care, Development, Device, DeviceBuffer, Errand, FilmLayout, Layer, NoiseFilter, RenderSettings, Result,
+    Tile, ToneMapping,
+};
 
 #[derive(Clone, Copy)]
 pub struct Negative<'a> {
     pub settings: &'a RenderSettings,
     /// Aligned to 16 bytes, as shared memory is.
     pub film: &'a [u8],
-    pub development: Development,
-    /// What another denoiser made of `subject`.
-    pub clean_subject: Option<&'a [Vec4]>,
+}
+
+/// What each pixel of a print holds.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum PrintForm {
+    /// Four bytes: sRGB with straight alpha.
+    Codes(ToneMapping),
+    /// The same as four floats, from 0 to 1.
+    FineCodes(ToneMapping),
+    /// Four floats with premultiplied alpha, and no exposure, white balance or curve.
+    Radiance,
+}
+
+impl PrintForm {
+    pub fn pixel_bytes(self) -> usize {
+        if matches!(self, Self::Codes(_)) { 4 } else { size_of::<Vec4>() }
+    }
 }
 
 /// What a pixel sees.
@@ -39,25 +55,15 @@ impl Negative<'_> {
         FilmLayout::of(self.settings)
     }
 
-    /// sRGB with straight alpha.
-    pub fn colors(&self) -> Result<Vec<[u8; 4]>> {
-        self.develop(abi::FORM_ENCODED, |print| Print::Bytes(Buffer::new(print.address, print.len)))
+    /// The part of the film that a print shows. A window's film covers more than its region.
+    pub fn printed_part(&self) -> Tile {
+        let FilmLayout { width, height, .. } = self.layout();
+        self.settings.region.unwrap_or(Tile { x: 0, y: 0, width, height })
     }
 
-    /// The same, from 0 to 1.
-    pub fn fine_colors(&self) -> Result<Vec<Vec4>> {
-        self.develop(abi::FORM_ENCODED, Print::Floats)
-    }
-
-    /// With premultiplied alpha, and no exposure, white balance or curve.
-    pub fn radiance(&self) -> Result<Vec<Vec4>> {
-        self.develop(abi::FORM_LINEAR, Print::Floats)
-    }
-
-    /// The noisy radiance, without a background that the film holds apart.
-    pub fn subject(&self) -> Result<Vec<Vec4>> {
-        let development = Development { denoise: false, ..self.development };
-        Self { development, clean_subject: None, ..*self }.develop(abi::FORM_SUBJECT, Print::Floats)
+    pub fn print_bytes(&self, form: PrintForm) -> usize {
+        let Tile { width, height, .. } = self.printed_part();
+        width as usize * height as usize * form.pixel_bytes()
     }
 
     /// None if the film has no guides.
@@ -75,35 +81,92 @@ impl Negative<'_> {
         })
     }
 
-    fn develop<T: Pod>(&self, form: u32, print_to: impl Fn(Buffer<T>) -> Print) -> Result<Vec<T>> {
-        let (cpu, mut darkroom) = (Device::open(DeviceOptions::new(DeviceId::Cpu))?, Darkroom::default());
-        let layout = self.layout();
-        let pixels_of = |rows: &Range<u32>| {
-            rows.start as usize * layout.width as usize..rows.end as usize * layout.width as usize
+    /// Fills `print`, tile by tile, so that the device's memory does not grow with the image.
+    pub fn develop(
+        &self,
+        device: &Device,
+        filter: Option<(&mut NoiseFilter, Care)>,
+        form: PrintForm,
+        print: &mut [u8],
+    ) -> Result<()> {
+        let (layout, Tile { x, y, width, height }) = (self.layout(), self.printed_part());
+        let mut filter = filter.filter(|_| self.guide(0).is_some());
+        let margin = if filter.is_some() { MARGIN } else { 0 };
+        let (columns, rows) = (spans(x..x + width, margin), spans(y..y + height, margin));
+        let radiance = |pixels: Range<usize>| Ok(layout.radiance(self.film)[pixels].to_vec());
+        let gain = gain_of(layout.width, [x, y, x + width, y + height], radiance)?;
+        let (kernel_form, tone) = match form {
+            PrintForm::Codes(tone) | PrintForm::FineCodes(tone) => (abi::FORM_ENCODED, tone),
+            PrintForm::Radiance => (abi::FORM_LINEAR, ToneMapping::default()),
         };
-        let mut picture = Vec::with_capacity(layout.pixel_count());
-        for top in (0..layout.height).step_by(BAND_ROWS as usize) {
-            let bottom = (top + BAND_ROWS).min(layout.height);
-            let rows = top.saturating_sub(DENOISER_REACH)..(bottom + DENOISER_REACH).min(layout.height);
-            let (band, pixels) = (layout.with_height(rows.len() as u32), pixels_of(&rows));
-            let film = cpu.allocate_unwritten::<u8>("film", band.bytes())?;
-            for layer in layout.layers() {
-                let (whole, each) = (&self.film[layout.layer(layer)], layout.bytes_per_pixel(layer));
-                film.write(band.layer(layer).start, &whole[pixels.start * each..pixels.end * each])?;
+        let development = &Development { tone, ..Development::default() };
+        let settings = &RenderSettings { region: None, ..self.settings.clone() };
+
+        let tile = layout.with_size([&columns, &rows].map(|spans| spans[0].window.len() as u32));
+        let (pixels, each) = (tile.pixel_count(), form.pixel_bytes());
+        let sums = device.allocate_unwritten::<u8>("film", tile.bytes())?;
+        let clean =
+            device.allocate_unwritten::<Vec4>("denoised", if filter.is_some() { pixels } else { 0 })?;
+        let printed = device.allocate_unwritten::<u8>("picture", pixels * each)?;
+        let target = match form {
+            PrintForm::Codes(_) => Print::Bytes(printed.part(0..printed.len())),
+            _ => Print::Floats(Buffer::new(printed.view().address, pixels as u64)),
+        };
+        let (mut staging, mut fetched) = (Vec::new(), vec![0; printed.len()]);
+        for (row, column) in rows.iter().flat_map(|row| columns.iter().map(move |column| (row, column))) {
+            self.upload(&sums, tile, [&column.window, &row.window], &mut staging)?;
+            let film = tile.view(&sums, [0, 0]);
+            if let Some((filter, care)) = &mut filter {
+                filter.clean(
+                    device,
+                    &Noisy { film, settings, gain },
+                    Errand { care: *care, ..Errand::default() },
+                    &clean,
+                )?;
             }
-            let clean =
-                self.clean_subject.map(|clean| cpu.upload("denoised", &clean[pixels.clone()])).transpose()?;
-            let print = cpu.allocate_unwritten::<T>("picture", pixels.len())?;
-            let request = PrintRequest {
-                film: band.view(&film, [0, rows.start]),
-                settings: self.settings,
-                development: &self.development,
-                form,
-                clean_subject: clean.as_ref().map(|clean| clean.view()),
-            };
-            darkroom.develop(&cpu, request, print_to(print.view()))?;
-            picture.extend(print.read(pixels_of(&(top - rows.start..bottom - rows.start)))?);
+            let clean = filter.is_some().then(|| (clean.view(), [tile.width, tile.height]));
+            develop(device, PrintRequest { film, settings, development, form: kernel_form, clean }, target)?;
+            printed.read_without_waiting(0, &mut fetched)?;
+
+            let (to, from) =
+                ((column.core.start - x) as usize, (column.core.start - column.window.start) as usize);
+            let core_bytes = column.core.len() * each;
+            let print_rows = print.par_chunks_mut(width as usize * each).skip((row.core.start - y) as usize);
+            let tile_rows = fetched
+                .par_chunks(tile.width as usize * each)
+                .skip((row.core.start - row.window.start) as usize);
+            print_rows.zip(tile_rows).take(row.core.len()).for_each(|(print_row, tile_row)| {
+                print_row[to * each..][..core_bytes].copy_from_slice(&tile_row[from * each..][..core_bytes]);
+            });
         }
-        Ok(picture)
+        Ok(())
+    }
+
+    fn upload(
+        &self,
+        sums: &DeviceBuffer<u8>,
+        tile: FilmLayout,
+        [columns, rows]: [&Range<u32>; 2],
+        staging: &mut Vec<u8>,
+    ) -> Result<()> {
+        let layout = self.layout();
+        for layer in layout.layers() {
+            let (each, place) = (layout.bytes_per_pixel(layer), tile.layer(layer));
+            let row_bytes = layout.width as usize * each;
+            let band = &self.film[layout.layer(layer)]
+                [rows.start as usize * row_bytes..rows.end as usize * row_bytes];
+            if tile.width == layout.width {
+                sums.write(place.start, band)?;
+                continue;
+            }
+            staging.resize(staging.len().max(place.len()), 0);
+            staging.par_chunks_mut(columns.len() * each).zip(band.par_chunks(row_bytes)).for_each(
+                |(to, row)| {
+                    to.copy_from_slice(&row[columns.start as usize * each..columns.end as usize * each]);
+                },
+            );
+            sums.write(place.start, &staging[..place.len()])?;
+        }
+        Ok(())
     }
 }

@@ -40,6 +40,17 @@ fn of_trees() {
 }
 
 #[test]
+fn of_the_denoiser() {
+    use super::sys_denoiser::*;
+    assert_layout!(Options, 12, has_normal = 4);
+    assert_layout!(Image, 32, width = 8, height = 12, row_bytes = 16, pixel_bytes = 20, format = 24);
+    assert_layout!(Guides, 192, normal = 32);
+    assert_layout!(Layer, 104, output = 64, kind = 96);
+    assert_layout!(Params, 32, share_of_input = 8, average_color = 16, has_last_output = 24);
+    assert_layout!(Sizes, 56, scratch = 16, scratch_for_average_color = 32, scratch_for_intensity = 40);
+}
+
+#[test]
 fn of_the_function_table() {
     assert_layout!(Functions, 384, error_text = 8, create_context = 16, destroy_context = 24);
     assert_layout!(Functions, 384, get_property = 32, create_module = 96, destroy_module = 120);
@@ -47,4 +58,6 @@ fn of_the_function_table() {
     assert_layout!(Functions, 384, create_pipeline = 168, destroy_pipeline = 176, set_stack_size = 184);
     assert_layout!(Functions, 384, get_build_sizes = 192, build = 200, compact = 232);
     assert_layout!(Functions, 384, pack_record = 304, launch = 312);
+    assert_layout!(Functions, 384, denoiser.create = 320, denoiser.get_sizes = 336, denoiser.invoke = 352);
+    assert_layout!(Functions, 384, denoiser.measure_intensity = 360, denoiser.measure_average_color = 368);
 }

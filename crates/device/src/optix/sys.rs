@@ -339,7 +339,7 @@ pub struct Functions {
         height: u32,
         depth: u32,
     ) -> Status,
-    _denoiser: [Skipped; 8],
+    pub denoiser: super::sys_denoiser::Functions,
 }
 
 pub const FUNCTION_COUNT: usize = 48;

@@ -13,8 +13,6 @@ pub struct FrameWriter {
     device: Device,
     layout: SlotLayout,
     destination: Destination,
-    /// Of rows, in which each frame is developed.
-    pub bands: u32,
 }
 
 enum Destination {
@@ -43,7 +41,7 @@ impl FrameWriter {
                 Destination::Imported { address: import(ipc_handle)? }
             }
         };
-        Ok(Self { device: device.clone(), layout: target.layout, destination, bands: 1 })
+        Ok(Self { device: device.clone(), layout: target.layout, destination })
     }
 
     pub fn slot_count(&self) -> usize {
@@ -56,14 +54,14 @@ impl FrameWriter {
 
     /// Returns when the whole frame is in the slot, where the window may read it.
     pub fn write(&mut self, tracer: &mut Tracer, development: &Development, slot: usize) -> Result<()> {
-        let frame = self.layout.frame(slot, tracer.film_size()?)?;
+        let frame = self.layout.frame(slot, tracer.frame_size(development)?)?;
         let target = match &mut self.destination {
             Destination::Host(memory) => FrameTarget::Host(&mut memory.bytes_mut()[frame]),
             Destination::Pinned { address, .. } | Destination::Imported { address } => {
                 FrameTarget::Device { address: *address + frame.start as u64, bytes: frame.len() }
             }
         };
-        tracer.develop_in_bands(development, target, self.bands)
+        tracer.develop(development, target)
     }
 
     fn close(&self) -> Result<()> {

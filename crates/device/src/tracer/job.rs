@@ -3,7 +3,7 @@
 use bytemuck::Zeroable;
 use candela_scene::Projection;
 use candela_shaders::abi::{self, Batch, Buffer, Job, Samples};
-use glam::{DVec3, Vec3};
+use glam::Vec3;
 
 use super::Tracer;
 use crate::pack::WorldFrame;
@@ -25,7 +25,7 @@ impl Tracer {
             lights: scene.surfaces.lights(self.environment.as_ref(), &settings.environment),
             photons: Zeroable::zeroed(),
             guiding: Zeroable::zeroed(),
-            film: film.view_on_device(),
+            film: film.view(),
             samples: Samples::zeroed(),
             sobol: film.sobol.view(),
             records: Buffer::EMPTY,
@@ -57,22 +57,15 @@ impl Tracer {
 
 fn camera(settings: &RenderSettings, world: &WorldFrame) -> abi::Camera {
     let camera = &settings.camera;
-    let forward = (camera.target - camera.eye).normalize_or(DVec3::NEG_Z);
-    let right = forward.cross(camera.up).normalize_or(forward.any_orthonormal_vector());
-    let image_height = match camera.projection {
-        Projection::Perspective { vertical_fov_degrees } => {
-            2.0 * (vertical_fov_degrees.to_radians() / 2.0).tan()
-        }
-        Projection::Orthographic { height } => height * world.scale,
-    };
+    let [right, down, forward] = settings.view_axes();
     abi::Camera {
         eye: world.point(camera.eye),
-        right: right.as_vec3(),
-        down: forward.cross(right).as_vec3(),
-        forward: forward.as_vec3(),
+        right,
+        down,
+        forward,
         center_x: settings.size[0] as f32 / 2.0,
         center_y: settings.size[1] as f32 / 2.0,
-        pixel_size: image_height / settings.size[1] as f32,
+        pixel_size: settings.image_height(world.scale) / settings.size[1] as f32,
         is_orthographic: matches!(camera.projection, Projection::Orthographic { .. }).into(),
         aperture_radius: camera.aperture_radius * world.scale,
         focus_distance: camera.focus_distance.unwrap_or(camera.target.distance(camera.eye) as f32)

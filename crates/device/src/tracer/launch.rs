@@ -48,17 +48,22 @@ impl Tracer {
     /// Adds these samples to these rows of the film, and waits for them. After an error the film is not to be
     /// trusted.
     pub fn launch(&mut self, samples: Range<u32>, rows: Range<u32>) -> Result<LaunchReport> {
+        let job = self.begin_launch(samples.start)?;
+        if self.band_rows().is_some() {
+            return Err(DeviceError::new(FaultKind::BadLaunch, "a paged film takes its launches in bands"));
+        }
+        self.launch_rows(job, samples, rows.start.min(job.film.height)..rows.end.min(job.film.height))
+    }
+
+    pub(super) fn begin_launch(&mut self, sample: u32) -> Result<Job> {
+        self.frames.film_changed();
         self.allocate_queues()?;
         let job = self.job()?;
         let (width, height) = (job.film.width, job.film.height);
         if let Some(injection) = self.injection.take() {
-            self.cause(injection, job, height / 2 * width + width / 2, samples.start)?;
+            self.cause(injection, job, height / 2 * width + width / 2, sample)?;
         }
-        let rows = rows.start.min(height)..rows.end.min(height);
-        match &self.film()?.paging {
-            Some(paging) => self.launch_paged(paging, samples, rows),
-            None => self.launch_rows(job, samples, rows),
-        }
+        Ok(job)
     }
 
     pub(super) fn launch_rows(

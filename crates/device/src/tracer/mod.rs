@@ -1,9 +1,9 @@
 //! Holds a scene and a film on one device, and adds samples to the film.
 
-mod bands;
 mod caustics;
 mod choice;
 mod film;
+mod frames;
 mod guiding;
 mod hard_light;
 mod job;
@@ -19,7 +19,7 @@ mod survey;
 mod wavefront;
 
 pub use choice::{AcceleratorChoice, WhySoftware};
-pub use film::FrameTarget;
+pub use frames::FrameTarget;
 pub use hard_light::Techniques;
 pub use launch::LaunchReport;
 pub use pixel_trace::{Bounce, PixelTrace};
@@ -31,15 +31,15 @@ use candela_shaders::abi::{SLOT_BITS, TRIANGLE_HAS_LAYERS};
 
 use crate::accelerator::{Accelerator, Software, Subject};
 use crate::base::megabytes;
-use crate::film::darkroom::{DEVELOP, Darkroom};
+use crate::film::darkroom::DEVELOP;
 use crate::photons::PhotonMap;
 use crate::{
     AcceleratorKind, BvhStats, Device, DeviceError, FaultKind, FilmLayout, Injection, PackedBvh,
     PackedEnvironment, PackedScene, RenderSettings, Result, View,
 };
 use film::ResidentFilm;
+use frames::Frames;
 use hard_light::HardLight;
-use paging::Paging;
 use resident::{ResidentEnvironment, ResidentScene};
 use samples::Wanted;
 use wavefront::{CARRY_PHOTONS, Extras, MERGE, Pipeline, Queues};
@@ -67,7 +67,7 @@ pub struct Tracer {
     /// A larger film is paged.
     film_limit_bytes: usize,
     hard_light: RefCell<HardLight>,
-    darkroom: Darkroom,
+    frames: Frames,
     /// Only on a card.
     queues: Option<Queues>,
     paths_in_flight: u64,
@@ -93,7 +93,7 @@ impl Tracer {
             film: None,
             film_limit_bytes: usize::MAX,
             hard_light: RefCell::default(),
-            darkroom: Darkroom::default(),
+            frames: Frames::default(),
             queues: None,
             paths_in_flight,
             injection: None,
@@ -113,8 +113,8 @@ impl Tracer {
     ) -> u64 {
         let layout = FilmLayout::of(settings);
         let film_snapshot_and_frame = layout.bytes() + layout.snapshot_bytes() + 4 * layout.pixel_count();
-        let film =
-            Paging::band(layout, self.film_limit_bytes).map_or(film_snapshot_and_frame, |band| band.bytes());
+        let film = paging::band_of(layout, self.film_limit_bytes)
+            .map_or(film_snapshot_and_frame, |band| band.bytes());
         let queues =
             FEWEST_PATHS_IN_FLIGHT * Extras { samples: Wanted::by(layout), layers: true }.bytes_per_path();
         scene.device_bytes() + environment.map_or(0, PackedEnvironment::bytes) + film as u64 + queues
@@ -123,6 +123,7 @@ impl Tracer {
     /// It drops the trees, unless the last scene had the same geometry.
     pub fn set_scene(&mut self, scene: &PackedScene) -> Result<()> {
         self.step_counter = None;
+        self.frames.scene_changed();
         self.hard_light.get_mut().start_film();
         let earlier = self.scene.take().filter(|it| it.packed.materials.shares_images_with(&scene.materials));
         if !earlier.as_ref().is_some_and(|earlier| earlier.packed.shares_geometry_with(scene)) {
@@ -172,6 +173,7 @@ impl Tracer {
 
     pub fn set_environment(&mut self, environment: Option<&PackedEnvironment>) -> Result<()> {
         self.environment = None;
+        self.frames.scene_changed();
         self.hard_light.get_mut().start_film();
         if let Some(environment) = environment {
             self.environment =
@@ -183,6 +185,7 @@ impl Tracer {
     /// Clears the film, and does all allocating and compiling that launches would otherwise wait for.
     pub fn start(&mut self, settings: &RenderSettings) -> Result<()> {
         self.hard_light.get_mut().start_film();
+        self.frames.film_started();
         let (mut old, limit) = (self.film.take(), self.film_limit_bytes);
         self.film =
             Some(self.making_room(|tracer| ResidentFilm::new(&tracer.device, settings, limit, old.take()))?);
@@ -253,7 +256,7 @@ impl Tracer {
             return Ok(());
         }
         let layout = self.film()?.layout;
-        let useful = match layout.bytes() > LARGE_FILM_BYTES && !self.is_film_paged() {
+        let useful = match layout.bytes() > LARGE_FILM_BYTES && self.band_rows().is_none() {
             true => PATHS_BESIDE_A_LARGE_FILM,
             false => layout.pixel_count() as u64 * MOST_PATHS_PER_PIXEL,
         };

@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod analytic;
+mod denoising;
 mod edits;
 mod glass;
 mod hard_light;
@@ -13,7 +14,7 @@ mod traversal;
 #[path = "../support/trials.rs"]
 mod trials;
 
-use candela_device::{AcceleratorChoice, DeviceId, is_optix_installed};
+use candela_device::{AcceleratorChoice, DenoiseMethod, DeviceId, is_optix_installed};
 
 type Test = (&'static str, fn(DeviceId));
 
@@ -27,6 +28,7 @@ fn main() -> std::process::ExitCode {
         traversal::TESTS,
         repeatable::TESTS,
         pictures::TESTS,
+        denoising::TESTS,
     ]
     .concat();
     let mut trials = trials::on_each_device(&tests, |test, id| {
@@ -37,5 +39,21 @@ fn main() -> std::process::ExitCode {
         shot::CARD_ACCELERATOR.set(AcceleratorChoice::OPTIX);
         test(DeviceId::Cuda(0));
     }));
+    for (place, id, method) in [
+        ("cpu::builtin", DeviceId::Cpu, DenoiseMethod::Builtin),
+        ("cpu::oidn", DeviceId::Cpu, DenoiseMethod::OidnOnCpu),
+        ("cuda::builtin", DeviceId::Cuda(0), DenoiseMethod::Builtin),
+        ("cuda::oidn", DeviceId::Cuda(0), DenoiseMethod::OidnOnCard),
+        ("cuda::oidn_on_the_host", DeviceId::Cuda(0), DenoiseMethod::OidnOnCpu),
+        ("cuda::optix_denoiser", DeviceId::Cuda(0), DenoiseMethod::Optix),
+    ] {
+        let can_run = (id == DeviceId::Cpu || trials::has_card()) && denoising::is_there(id, method);
+        let of_networks = if method == DenoiseMethod::Builtin { &[] } else { denoising::OF_NETWORKS };
+        let tests = [denoising::OF_EACH_METHOD, of_networks].concat();
+        trials.extend(trials::under(place, can_run, &tests, move |test| {
+            shot::CARD_ACCELERATOR.set(AcceleratorChoice::SOFTWARE);
+            test(id, method);
+        }));
+    }
     trials::run(trials)
 }

@@ -1,8 +1,9 @@
-//! From film to picture: guides, the ground, the denoiser and the tone curves.
+//! From film to picture: guides, the ground and the tone curves.
 
+use bytemuck::Pod;
 use candela_device::{
-    Backdrop, CONVERGED_SAMPLES, Development, DeviceId, FilmLayout, FilmPixel, FrameTarget, Layer, Negative,
-    RenderSettings, SharedMemory, ToneCurve, ToneMapping, Tracer,
+    Backdrop, Care, Development, Device, DeviceId, DeviceOptions, FilmLayout, FilmPixel, FrameTarget,
+    Negative, NoiseFilter, PrintForm, RenderSettings, SharedMemory, ToneCurve, ToneMapping, Tracer,
 };
 use candela_scene::{Light, Material, Projection};
 use glam::{DVec3, Vec3, Vec4, vec3};
@@ -19,48 +20,51 @@ pub const TESTS: &[crate::Test] = &[
         "layers_change_no_sample_and_no_launch_size_changes_them",
         layers_change_no_sample_and_no_launch_size_changes_them,
     ),
-    ("the_denoiser_cuts_the_error_and_then_fades_out", the_denoiser_cuts_the_error_and_then_fades_out),
-    ("a_file_made_in_bands_matches_the_screen", a_file_made_in_bands_matches_the_screen),
     ("a_dim_scene_gets_as_clean_as_a_bright_one", a_dim_scene_gets_as_clean_as_a_bright_one),
-    ("the_denoiser_drops_a_firefly", the_denoiser_drops_a_firefly),
     ("tone_curves_match_their_references", tone_curves_match_their_references),
 ];
 
-const DENOISED: Development = Development {
-    tone: ToneMapping { exposure_stops: 0.0, curve: ToneCurve::Agx, white_kelvin: 6500.0, tint: 0.0 },
-    denoise: true,
-    outlined_object: None,
-};
-
-struct Exposed {
-    settings: RenderSettings,
-    memory: SharedMemory,
+pub struct Exposed {
+    pub settings: RenderSettings,
+    pub memory: SharedMemory,
 }
 
 impl Exposed {
-    fn of(shot: &Shot, tracer: &mut Tracer) -> Self {
+    pub fn of(shot: &Shot, tracer: &mut Tracer) -> Self {
         let mut memory = SharedMemory::create(FilmLayout::of(&shot.settings).bytes()).unwrap();
         tracer.snapshot().unwrap().copy_to(memory.bytes_mut()).unwrap();
         Self { settings: shot.settings.clone(), memory }
     }
 
-    fn after(shot: &Shot, id: DeviceId, samples: u32) -> Self {
+    pub fn after(shot: &Shot, id: DeviceId, samples: u32) -> Self {
         let mut tracer = shot.start(id);
         assert_eq!(tracer.launch(0..samples, 0..u32::MAX).unwrap().exceptions, []);
         Self::of(shot, &mut tracer)
     }
 
-    fn negative(&self, development: Development) -> Negative<'_> {
-        Negative { settings: &self.settings, film: self.memory.bytes(), development, clean_subject: None }
+    fn negative(&self) -> Negative<'_> {
+        Negative { settings: &self.settings, film: self.memory.bytes() }
     }
 
-    fn radiance(&self, development: Development) -> Vec<Vec4> {
-        self.negative(development).radiance().unwrap()
+    pub fn print<T: Pod>(
+        &self,
+        device: &Device,
+        filter: Option<&mut NoiseFilter>,
+        form: PrintForm,
+    ) -> Vec<T> {
+        let mut print = bytemuck::zeroed_vec(self.negative().print_bytes(form) / size_of::<T>());
+        let filter = filter.map(|filter| (filter, Care::Final));
+        self.negative().develop(device, filter, form, bytemuck::cast_slice_mut(&mut print)).unwrap();
+        print
+    }
+
+    pub fn radiance(&self) -> Vec<Vec4> {
+        self.print(&Device::open(DeviceOptions::new(DeviceId::Cpu)).unwrap(), None, PrintForm::Radiance)
     }
 }
 
 /// From 10 above the origin, 16 pixels across 8 units.
-fn from_above() -> Shot {
+pub fn from_above() -> Shot {
     let mut shot = Shot::new(DVec3::Y * 10.0, DVec3::ZERO, 1.0);
     let camera = &mut shot.settings.camera;
     (camera.up, camera.projection) = (DVec3::NEG_Z, Projection::Orthographic { height: 8.0 });
@@ -68,8 +72,8 @@ fn from_above() -> Shot {
     shot
 }
 
-fn screen(tracer: &mut Tracer, development: Development) -> Vec<[u8; 4]> {
-    let [width, height] = tracer.film_size().unwrap();
+pub fn screen(tracer: &mut Tracer, development: Development) -> Vec<[u8; 4]> {
+    let [width, height] = tracer.frame_size(&development).unwrap();
     let mut frame = vec![[0; 4]; (width * height) as usize];
     tracer.develop(&development, FrameTarget::Host(frame.as_flattened_mut())).unwrap();
     frame
@@ -82,7 +86,7 @@ fn guides_and_picks_tell_what_is_seen(id: DeviceId) {
     for validate in [false, true] {
         shot.validate = validate;
         let (exposed, mut tracer) = (Exposed::after(&shot, id, 100), shot.start(id));
-        let negative = exposed.negative(DENOISED);
+        let negative = exposed.negative();
         for (column, object, material, albedo) in [(2, 0, 0, 0.25), (8, 1, 0, 0.25), (14, 2, 1, 0.75)] {
             let (guide, height) = (negative.guide(8 * 16 + column).unwrap(), object as f32 + 1.0);
             assert!(
@@ -105,7 +109,7 @@ fn guides_see_through_a_mirror(id: DeviceId) {
     let mut shot = from_above();
     shot.add(square(9.0), Material { metallic: 1.0, roughness: 0.0, ..lambert(0.5) }, &[at(0.0, 0.0, 0.0)]);
     shot.add(square(9.0), lambert(0.8), &[at(0.0, 11.0, 0.0)]);
-    let guide = Exposed::after(&shot, id, 4).negative(DENOISED).guide(100).unwrap();
+    let guide = Exposed::after(&shot, id, 4).negative().guide(100).unwrap();
     assert!(
         guide.albedo.abs_diff_eq(Vec3::splat(0.4), 1e-3) && guide.normal.y < -0.99 && guide.object == 1,
         "{guide:?}"
@@ -117,10 +121,9 @@ fn the_ground_loses_the_light_that_a_ball_blocks(id: DeviceId) {
     let mut shot = from_above();
     shot.add(sphere(64), lambert(0.5), &[at(0.0, 1.0, 0.0)]);
     (shot.settings.size, shot.settings.guide_layers) = ([32, 32], false);
-    let plain = Development::default();
     let [opaque, transparent] = [false, true].map(|transparent| {
         shot.settings.backdrop = Backdrop { ground: true, transparent };
-        Exposed::after(&shot, id, 1024).radiance(plain)
+        Exposed::after(&shot, id, 1024).radiance()
     });
     for column in 21..32 {
         let (pixel, x) = (16 * 32 + column, (column as f32 + 0.5) / 4.0 - 4.0);
@@ -140,7 +143,7 @@ fn the_ground_loses_the_light_that_a_ball_blocks(id: DeviceId) {
         irradiance: Vec3::ONE,
         diameter_degrees: 0.5,
     });
-    let sunlit = Exposed::after(&shot, id, 4).radiance(plain);
+    let sunlit = Exposed::after(&shot, id, 4).radiance();
     assert_eq!([sunlit[16 * 32 + 22].w, sunlit[16 * 32 + 9].w], [1.0, 0.0]);
 }
 
@@ -151,7 +154,7 @@ fn glass_is_see_through_and_tints_its_shadow(id: DeviceId) {
         let mut shot = from_above();
         shot.add(block(Vec3::ONE), glass(color), &[at(-2.0, 3.0, 0.0)]);
         (shot.environment, shot.settings.backdrop.transparent) = (None, true);
-        let seen = Exposed::after(&shot, id, 256).radiance(Development::default())[8 * 16 + 4];
+        let seen = Exposed::after(&shot, id, 256).radiance()[8 * 16 + 4];
         assert!(over_white(seen).abs_diff_eq(color * 0.9216, 0.01), "{seen}");
         assert_close(seen.w, 1.0 - 0.9216 * color.z, 0.1, "alpha");
 
@@ -159,7 +162,7 @@ fn glass_is_see_through_and_tints_its_shadow(id: DeviceId) {
         shot.add(square(0.01), lambert(0.0), &[at(3.0, -20.0, 3.0)]);
         shot.scene.lights.push(sun(vec3(4.0, -23.0, 0.0)));
         shot.settings.backdrop.ground = true;
-        let shadow = Exposed::after(&shot, id, 16).radiance(Development::default())[8 * 16 + 12];
+        let shadow = Exposed::after(&shot, id, 16).radiance()[8 * 16 + 12];
         assert!(over_white(shadow).abs_diff_eq(color * 12.0 / 13.0, 0.01), "{shadow}");
     }
 }
@@ -176,13 +179,13 @@ fn a_speck_far_from_the_rest_stands_on_the_ground(id: DeviceId) {
         let camera = &mut shot.settings.camera;
         (camera.eye, camera.projection) = (DVec3::Y * 0.1, Projection::Orthographic { height: 0.08 });
         shot.settings.backdrop.ground = true;
-        Exposed::after(&shot, id, 64).radiance(Development::default())
+        Exposed::after(&shot, id, 64).radiance()
     });
     assert!(near.iter().zip(far).all(|(near, far)| near.abs_diff_eq(far, 0.02)));
 }
 
 /// Balls on a floor, under a lamp in a dim sky.
-fn noisy_scene() -> Shot {
+pub fn noisy_scene() -> Shot {
     let mut shot = Shot::new(DVec3::new(0.0, 3.0, 6.0), DVec3::Y * 0.5, 35.0);
     shot.add(square(3.0), lambert(0.7), &[at(0.0, 0.0, 0.0), at(0.0, 3.5, 0.0)]);
     let mut ball = sphere(24);
@@ -211,34 +214,6 @@ fn layers_change_no_sample_and_no_launch_size_changes_them(id: DeviceId) {
     assert!(Exposed::of(&shot, &mut tracer).memory.bytes() == Exposed::after(&shot, id, 70).memory.bytes());
 }
 
-fn the_denoiser_cuts_the_error_and_then_fades_out(id: DeviceId) {
-    let mut shot = noisy_scene();
-    let converged = Exposed::after(&shot, id, CONVERGED_SAMPLES);
-    let truth = converged.radiance(Development::default());
-    assert!(converged.radiance(DENOISED) == truth);
-    shot.settings.sampling.seed = 1;
-    for (samples, light_lost) in [(1, 0.1), (16, 0.03)] {
-        let exposed = Exposed::after(&shot, id, samples);
-        let [noisy, clean] =
-            [Development::default(), DENOISED].map(|development| exposed.radiance(development));
-        let error = |image: &[Vec4]| {
-            image.iter().zip(&truth).map(|(a, b)| (a.y - b.y).powi(2) / (b.y * b.y + 0.01)).sum::<f32>()
-        };
-        assert!(
-            3.0 * error(&clean) < error(&noisy),
-            "{samples}: {} against {}",
-            error(&clean),
-            error(&noisy)
-        );
-        assert_close(
-            clean.iter().sum::<Vec4>().y,
-            noisy.iter().sum::<Vec4>().y,
-            light_lost,
-            "the light is kept",
-        );
-    }
-}
-
 fn a_dim_scene_gets_as_clean_as_a_bright_one(id: DeviceId) {
     let [bright, dim] = [0.0f32, 8.0].map(|stops| {
         let mut shot = noisy_scene();
@@ -249,30 +224,6 @@ fn a_dim_scene_gets_as_clean_as_a_bright_one(id: DeviceId) {
         tracer.retire_clean_pixels().unwrap()
     });
     assert!(bright > 100 && dim == bright, "{dim} and {bright} pixels go on");
-}
-
-fn the_denoiser_drops_a_firefly(id: DeviceId) {
-    let mut shot = from_above();
-    shot.add(square(9.0), lambert(0.5), &[at(0.0, 0.0, 0.0)]);
-    let mut exposed = Exposed::after(&shot, id, 16);
-    let (layout, film) = (FilmLayout::of(&shot.settings), exposed.memory.bytes_mut());
-    bytemuck::cast_slice_mut::<_, FilmPixel>(&mut film[layout.layer(Layer::RADIANCE)])[136].sum += 1e4;
-    bytemuck::cast_slice_mut::<_, f32>(&mut film[layout.layer(Layer::NOISE)])[2 * 136] += 1e8;
-    exposed.radiance(DENOISED).iter().for_each(|pixel| assert_close(pixel.y, 0.5, 0.1, "the floor"));
-}
-
-fn a_file_made_in_bands_matches_the_screen(id: DeviceId) {
-    let mut shot = noisy_scene();
-    // Tall enough for two bands.
-    (shot.settings.size, shot.settings.sampling.bounces, shot.settings.backdrop.ground) =
-        ([64, 2200], 1, true);
-    shot.settings.camera.projection = Projection::Perspective { vertical_fov_degrees: 20.0 };
-    let mut tracer = shot.start(id);
-    tracer.launch(0..2, 0..u32::MAX).unwrap();
-    let (shown, file) = (screen(&mut tracer, DENOISED), Exposed::of(&shot, &mut tracer));
-    let saved = file.negative(DENOISED).colors().unwrap();
-    let most = shown.as_flattened().iter().zip(saved.as_flattened()).map(|(a, b)| a.abs_diff(*b)).max();
-    assert!(most <= Some(u8::from(id != DeviceId::Cpu)), "{most:?}");
 }
 
 /// The codes come from the references in `scripts/check_pictures.py`.

@@ -1,6 +1,6 @@
 //! What must not change a sample, and what validation must notice.
 
-use candela_device::{DeviceId, FaultKind, FilmLayout, PackOptions, Tile};
+use candela_device::{DeviceId, FaultKind, FilmLayout, PackOptions, SharedMemory, Tile, retire_on_the_host};
 use candela_scene::{EnvironmentMap, Light, Material};
 use glam::{Affine3A, DVec3, Vec3};
 
@@ -62,20 +62,29 @@ fn a_paged_film_keeps_every_bit(id: DeviceId) {
     (settings.guide_layers, settings.backdrop.ground, settings.noise_threshold) = (true, true, Some(0.3));
     settings.tile = Some(Tile { x: 1, y: 2, width: 15, height: 14 });
     let bytes = FilmLayout::of(settings).bytes();
-    let [resident, paged] = [bytes, bytes / 4].map(|limit| {
-        let mut tracer = shot.start(id);
-        tracer.page_films_over(limit);
-        tracer.start(&shot.settings).unwrap();
-        assert_eq!(tracer.is_film_paged(), limit < bytes);
-        let rays = [0..5, 5..16].map(|rows| tracer.launch(0..16, rows).unwrap().rays);
-        let active = tracer.retire_clean_pixels().unwrap();
+    let (mut resident, mut paged) = (shot.start(id), shot.start(id));
+    paged.page_films_over(bytes / 4);
+    paged.start(&shot.settings).unwrap();
+    assert_eq!((resident.band_rows(), paged.band_rows()), (None, Some(3)));
+    let (mut film, mut copy) = (SharedMemory::create(bytes).unwrap(), vec![0; bytes]);
+    for samples in [0..16, 16..20] {
+        let mut rays = 0;
+        for rows in (0..14).step_by(3).map(|top| top..14.min(top + 3)) {
+            let source = (samples.start > 0).then(|| film.bytes());
+            rays += paged.launch_paged(samples.clone(), rows.clone(), source).unwrap().rays;
+            paged.snapshot().unwrap().copy_to(&mut copy).unwrap();
+            FilmLayout::of(&shot.settings).put_rows(film.bytes_mut(), &rows, &copy);
+        }
+        assert_eq!(resident.launch(samples, 0..14).unwrap().rays, rays);
+        let active = resident.retire_clean_pixels().unwrap();
         assert!((1..15 * 14).contains(&active), "{active}");
-        tracer.launch(16..20, 0..16).unwrap();
-        let mut film = vec![0; bytes];
-        tracer.snapshot().unwrap().copy_to(&mut film).unwrap();
-        (rays, film, tracer.trace_pixel([8, 12], 3).unwrap().radiance)
-    });
-    assert!(resident == paged);
+        assert_eq!(retire_on_the_host(film.bytes_mut(), &shot.settings).unwrap(), active);
+    }
+    resident.snapshot().unwrap().copy_to(&mut copy).unwrap();
+    assert!(copy == film.bytes());
+    let [resident, paged] =
+        [resident, paged].map(|mut tracer| tracer.trace_pixel([8, 12], 3).unwrap().radiance);
+    assert_eq!(resident, paged);
 }
 
 fn the_tree_does_not_change_the_image(id: DeviceId) {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use candela_scene::parameter::{Choice, Domain, Form, Group, Unit, declare};
-use candela_settings::{ChangeCost, ProjectTable, Setting, SettingField};
+use candela_settings::{ChangeCost, Denoiser, ProjectTable, Setting, SettingField};
 use serde::{Deserialize, Serialize};
 
 pub const IMAGE_EXTENSIONS: &[&str] = &["png", "exr", "jpg", "jpeg"];
@@ -14,8 +14,8 @@ declare! {
     pub struct ImageOptions {}
 
     pub const SETTINGS: [SettingField<Self>] {
-        /// off, builtin, oidn, or auto, which takes OIDN if it is installed
-        pub denoiser: Denoiser = Denoiser::default() => Setting::new(
+        /// off, builtin, oidn, optix, or auto, which takes the best that works
+        pub denoiser: Denoiser = Denoiser::Auto => Setting::new(
             "denoise",
             ProjectTable::Picture,
             ChangeCost::KeepsSamples,
@@ -42,31 +42,9 @@ declare! {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Denoiser {
-    Off,
-    Builtin,
-    Oidn,
-    /// Intel Open Image Denoise if it is installed, and otherwise the built-in one.
-    #[default]
-    Auto,
-}
-
-impl Choice for Denoiser {
-    const OPTIONS: &[(Self, &str, &str)] = &[
-        (Self::Off, "off", "Off"),
-        (Self::Builtin, "builtin", "Built-in"),
-        (Self::Oidn, "oidn", "Intel OIDN"),
-        (Self::Auto, "auto", "Auto"),
-    ];
-}
-
-impl Denoiser {
-    /// For an image whose denoiser neither a flag nor a project has chosen.
-    pub fn usual_for(image: &Path) -> Self {
-        if ImageFormat::of(image) == Ok(ImageFormat::Exr) { Self::Off } else { Self::Auto }
-    }
+/// For an image whose denoiser neither a flag nor a project has chosen.
+pub fn usual_denoiser(image: &Path) -> Denoiser {
+    if ImageFormat::of(image) == Ok(ImageFormat::Exr) { Denoiser::Off } else { Denoiser::Auto }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

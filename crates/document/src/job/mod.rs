@@ -13,12 +13,12 @@ use std::path::{Path, PathBuf};
 use candela_scene::parameter::{Domain, Form, Group, Unit, declare};
 use candela_scene::{Studio, UpAxis};
 use candela_settings::{
-    Backdrop, ChangeCost, EnvironmentRequest, ProjectTable, RenderSettings, Sampling, Setting, SettingField,
-    Tile, ToneMapping, ToneRequest, View,
+    Backdrop, ChangeCost, Denoiser, EnvironmentRequest, ProjectTable, RenderSettings, Sampling, Setting,
+    SettingField, Tile, ToneMapping, ToneRequest, View,
 };
 
 pub use self::camera::CameraRequest;
-pub use self::image::{Denoiser, IMAGE_EXTENSIONS, ImageFormat, ImageOptions};
+pub use self::image::{IMAGE_EXTENSIONS, ImageFormat, ImageOptions, usual_denoiser};
 pub use self::lighting::Lighting;
 pub use self::limits::Limits;
 pub use self::settings::JobSetting;

@@ -1,12 +1,12 @@
 use std::fs;
 
 use candela_scene::{Progress, Slot, SunSky, UpAxis};
-use candela_settings::{MAX_SAMPLES, ToneCurve};
+use candela_settings::{Denoiser, MAX_SAMPLES, ToneCurve};
 use glam::DVec3;
 use proptest::prelude::*;
 
 use super::*;
-use crate::{Denoiser, JobSetting, LampKind, Model};
+use crate::{JobSetting, LampKind, Model};
 
 proptest! {
     #![proptest_config(ProptestConfig {

@@ -1,15 +1,17 @@
 //! What an image takes of the host's memory. The system would grant too much, and end the process when it is used.
 
 use candela_device::FilmLayout;
-use candela_document::{Denoiser, ImageFormat, ImageOptions, format_bytes};
-use candela_settings::RenderSettings;
+use candela_document::{ImageFormat, ImageOptions, format_bytes};
+use candela_settings::{Denoiser, RenderSettings};
 
-/// A larger one stays in host memory.
-pub(crate) const LARGEST_FILM_ON_A_CARD: u64 = 3 << 30;
+/// A larger one is held only by the parent, unless a window shows it.
+pub(crate) const LARGEST_UNPAGED_FILM: u64 = 3 << 30;
+/// Of a paged film: the band in the worker, and its snapshot.
+const BANDS_BYTES: u64 = 512 << 20;
 /// Up to this size, a worker holds its film twice.
 const LARGEST_FILM_COPIED: u64 = 512 << 20;
-/// A film is developed in bands of at most this many rows, with their margins.
-const BAND_ROWS: u32 = 1218;
+/// A film is developed in tiles with sides of at most this.
+const TILE_SIDE: u32 = 2336;
 
 /// A file that is made of a film.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -28,6 +30,13 @@ pub struct Saving {
     pub other_sessions: u32,
 }
 
+/// The worker that renders a film.
+#[derive(Clone, Copy)]
+pub(crate) struct Holder {
+    pub is_a_card: bool,
+    pub can_page: bool,
+}
+
 impl Product {
     /// Beside the film itself.
     pub(crate) fn bytes(self, layout: FilmLayout) -> u64 {
@@ -39,26 +48,27 @@ impl Product {
                 (if options.layers { 80 } else { 32 }, options.denoiser)
             }
             Self::Image(ImageFormat::Png, options) if options.sixteen_bits => (40, options.denoiser),
-            Self::Image(_, options) => (12, options.denoiser),
+            Self::Image(_, options) => (8, options.denoiser),
         };
-        // A band has its rows of the film, its picture twice, and the denoiser's buffers.
-        let band_per_pixel =
-            film / layout.pixel_count() as u64 + 32 + if denoiser == Denoiser::Off { 0 } else { 80 };
-        let band_pixels = u64::from(layout.width) * u64::from(layout.height.min(BAND_ROWS));
-        per_pixel * layout.pixel_count() as u64 + band_per_pixel * band_pixels
+        // A tile has its part of the film and a layer of that again, its print twice, and the built-in filter's buffers.
+        let tile_per_pixel =
+            film / layout.pixel_count() as u64 + 64 + if denoiser == Denoiser::Off { 0 } else { 80 };
+        let tile_pixels = u64::from(layout.width.min(TILE_SIDE)) * u64::from(layout.height.min(TILE_SIDE));
+        per_pixel * layout.pixel_count() as u64 + tile_per_pixel * tile_pixels
     }
 }
 
 impl Saving {
     /// At the most, from the first sample to the last file.
-    pub(crate) fn bytes(self, layout: FilmLayout, on_a_card: bool) -> u64 {
+    pub(crate) fn bytes(self, layout: FilmLayout, holder: Holder) -> u64 {
         let film = layout.bytes() as u64;
-        let in_worker = match on_a_card {
-            true if film <= LARGEST_FILM_ON_A_CARD => 0,
-            false if film <= LARGEST_FILM_COPIED => 2 * film,
-            _ => film,
+        let (in_worker, snapshots) = match holder {
+            _ if holder.can_page && film > LARGEST_UNPAGED_FILM => (BANDS_BYTES, film),
+            Holder { is_a_card: true, .. } => (0, 2 * film),
+            _ if film <= LARGEST_FILM_COPIED => (2 * film, 2 * film),
+            _ => (film, 2 * film),
         };
-        let (snapshots, sum) = (2 * film, if self.other_sessions > 0 { film } else { 0 });
+        let sum = if self.other_sessions > 0 { film } else { 0 };
         let last_file = self.product.map_or(0, |product| product.bytes(layout));
         // A checkpoint holds on to its snapshot while the render goes on, and is written beside the last file.
         let files =

@@ -3,10 +3,11 @@
 use std::io::{Seek, Write};
 use std::path::Path;
 
-use candela_device::{Guide, Negative, Oidn};
+use bytemuck::Pod;
+use candela_device::{Guide, Negative, PrintForm};
 use candela_document::atomic_file::{self, AnyResult};
-use candela_document::{Denoiser, ImageFormat, ImageOptions};
-use candela_settings::{Development, RenderSettings, Tile};
+use candela_document::{ImageFormat, ImageOptions};
+use candela_settings::{RenderSettings, Tile, ToneMapping};
 use exr::meta::attribute::Chromaticities;
 use exr::prelude::{
     AnyChannel, AnyChannels, AttributeValue, Blocks, Compression, Encoding, FlatSamples, Image,
@@ -15,6 +16,7 @@ use exr::prelude::{
 use glam::Vec4;
 use image::codecs::jpeg::JpegEncoder;
 use image::{ExtendedColorType, ImageEncoder};
+use rayon::prelude::*;
 
 const JPEG_QUALITY: u8 = 95;
 /// Exif that says only that the colours are sRGB. It is a TIFF header and two directories, each with one entry (tag,
@@ -33,15 +35,6 @@ const REC_709: Chromaticities = Chromaticities {
     white: Vec2(0.3127, 0.329),
 };
 
-/// None for the built-in one, or for none at all.
-pub fn denoiser_library(denoiser: Denoiser) -> Result<Option<&'static Oidn>, String> {
-    match denoiser {
-        Denoiser::Off | Denoiser::Builtin => Ok(None),
-        Denoiser::Oidn => Oidn::get().map(Some),
-        Denoiser::Auto => Ok(Oidn::get().ok()),
-    }
-}
-
 /// sRGB with straight alpha, top row first.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Picture {
@@ -49,40 +42,44 @@ pub struct Picture {
     pub pixels: Vec<[u8; 4]>,
 }
 
-impl Picture {
-    pub(crate) fn of(negative: &Negative) -> Result<Self, String> {
-        let pixels = cropped(negative, negative.colors().map_err(|error| error.to_string())?);
-        Ok(Self { size: size_of_image(negative), pixels })
+pub(crate) fn form_for(format: ImageFormat, options: ImageOptions, tone: ToneMapping) -> PrintForm {
+    match format {
+        ImageFormat::Exr => PrintForm::Radiance,
+        ImageFormat::Png if options.sixteen_bits => PrintForm::FineCodes(tone),
+        ImageFormat::Png | ImageFormat::Jpeg => PrintForm::Codes(tone),
     }
 }
 
+/// The print is the negative's, in the form that `form_for` gives.
 pub(crate) fn save(
     path: &Path,
-    negative: Negative,
+    negative: &Negative,
+    print: &[u8],
     options: ImageOptions,
     object_names: &[String],
 ) -> Result<(), String> {
     let format = ImageFormat::of(path)?;
-    let development = Development { denoise: options.denoiser != Denoiser::Off, ..negative.development };
-    let negative = &Negative { development, ..negative };
     let ([width, height], has_alpha) = (size_of_image(negative), negative.settings.backdrop.transparent);
     let channels = if has_alpha { 4 } else { 3 };
     atomic_file::write(path, |file| {
         match format {
-            ImageFormat::Exr => write_exr(file, negative, options.layers.then_some(object_names))?,
+            ImageFormat::Exr => write_exr(file, negative, print, options.layers.then_some(object_names))?,
             ImageFormat::Png if options.sixteen_bits => {
-                let colors = cropped(negative, negative.fine_colors()?);
-                let codes = |color: &Vec4| (color * 65535.0 + 0.5).to_array().map(|code| code as u16);
-                let words = colors.iter().flat_map(|color| codes(color).into_iter().take(channels));
-                write_png(file, negative, png::BitDepth::Sixteen, words.flat_map(u16::to_be_bytes))?;
+                let words =
+                    |color: Vec4| (color * 65535.0 + 0.5).to_array().map(|code| (code as u16).to_be());
+                let words = converted(print, channels, words);
+                write_png(file, negative, png::BitDepth::Sixteen, bytemuck::cast_slice(&words))?;
             }
             ImageFormat::Png => {
-                let pixels = Picture::of(negative)?.pixels;
-                let bytes = pixels.into_iter().flat_map(|color| color.into_iter().take(channels));
-                write_png(file, negative, png::BitDepth::Eight, bytes)?;
+                write_png(
+                    file,
+                    negative,
+                    png::BitDepth::Eight,
+                    &converted(print, channels, |codes: [u8; 4]| codes),
+                )?;
             }
             ImageFormat::Jpeg => {
-                let bytes = Vec::from_iter(Picture::of(negative)?.pixels.into_iter().flat_map(over_white));
+                let bytes = converted(print, 3, over_white);
                 let mut encoder = JpegEncoder::new_with_quality(file, JPEG_QUALITY);
                 encoder.set_exif_metadata(EXIF_OF_SRGB.concat())?;
                 encoder.write_image(&bytes, width, height, ExtendedColorType::Rgb8)?;
@@ -92,12 +89,20 @@ pub(crate) fn save(
     })
 }
 
-fn write_png(
-    file: impl Write,
-    negative: &Negative,
-    depth: png::BitDepth,
-    bytes: impl Iterator<Item = u8>,
-) -> AnyResult {
+/// The first `channels` of what `convert` makes of each pixel.
+fn converted<Pixel: Pod + Sync, Code: Pod + Send, const N: usize>(
+    print: &[u8],
+    channels: usize,
+    convert: impl Fn(Pixel) -> [Code; N] + Sync,
+) -> Vec<Code> {
+    let pixels: &[Pixel] = bytemuck::cast_slice(print);
+    let mut codes = bytemuck::zeroed_vec(channels * pixels.len());
+    let pairs = codes.par_chunks_exact_mut(channels).zip(pixels);
+    pairs.for_each(|(codes, &pixel)| codes.copy_from_slice(&convert(pixel)[..channels]));
+    codes
+}
+
+fn write_png(file: impl Write, negative: &Negative, depth: png::BitDepth, bytes: &[u8]) -> AnyResult {
     let ([width, height], has_alpha) = (size_of_image(negative), negative.settings.backdrop.transparent);
     let mut encoder = png::Encoder::new(file, width, height);
     encoder.set_color(if has_alpha { png::ColorType::Rgba } else { png::ColorType::Rgb });
@@ -112,7 +117,7 @@ fn write_png(
     encoder.set_source_gamma(png::ScaledFloat::from_scaled(45455));
     encoder.set_source_chromaticities(png::SourceChromaticities { white, red, green, blue });
     let mut writer = encoder.write_header()?;
-    writer.write_image_data(&Vec::from_iter(bytes))?;
+    writer.write_image_data(bytes)?;
     Ok(writer.finish()?)
 }
 
@@ -129,30 +134,31 @@ fn size_of_image(negative: &Negative) -> [u32; 2] {
     [tile.width, tile.height]
 }
 
-/// A window's film covers more than its region.
-fn cropped<T: Copy>(negative: &Negative, pixels: Vec<T>) -> Vec<T> {
-    let Some(Tile { x, y, width, height }) = negative.settings.region else { return pixels };
-    let rows = pixels.chunks(negative.layout().width as usize).skip(y as usize).take(height as usize);
-    rows.flat_map(|row| &row[x as usize..][..width as usize]).copied().collect()
-}
-
 fn floats<T>(name: &str, pixels: &[T], value: impl Fn(&T) -> f32) -> AnyChannel<FlatSamples> {
     AnyChannel::new(name, FlatSamples::F32(pixels.iter().map(value).collect()))
 }
 
-pub(crate) fn radiance_channels(negative: &Negative) -> AnyResult<Vec<AnyChannel<FlatSamples>>> {
-    let names = &["R", "G", "B", "A"][..if negative.settings.backdrop.transparent { 4 } else { 3 }];
-    let radiance = cropped(negative, negative.radiance()?);
-    Ok(names.iter().enumerate().map(|(index, name)| floats(name, &radiance, |color| color[index])).collect())
+pub(crate) fn radiance_channels(settings: &RenderSettings, print: &[u8]) -> Vec<AnyChannel<FlatSamples>> {
+    let names = &["R", "G", "B", "A"][..if settings.backdrop.transparent { 4 } else { 3 }];
+    let radiance: &[Vec4] = bytemuck::cast_slice(print);
+    names.iter().enumerate().map(|(index, name)| floats(name, radiance, |color| color[index])).collect()
 }
 
 /// With the objects' names, it has layers.
-fn write_exr(file: impl Write + Seek, negative: &Negative, object_names: Option<&[String]>) -> AnyResult {
-    let mut channels = radiance_channels(negative)?;
-    let mut attributes = LayerAttributes::default();
-    let all_guides = || (0..negative.layout().pixel_count()).map(|pixel| negative.guide(pixel)).collect();
-    if let Some((names, guides)) = object_names.and_then(|names| Some(names).zip(all_guides())) {
-        let guides: Vec<Guide> = cropped(negative, guides);
+fn write_exr(
+    file: impl Write + Seek,
+    negative: &Negative,
+    print: &[u8],
+    object_names: Option<&[String]>,
+) -> AnyResult {
+    let (mut channels, mut attributes) =
+        (radiance_channels(negative.settings, print), LayerAttributes::default());
+    let (Tile { x, y, width, height }, film_width) =
+        (negative.printed_part(), negative.layout().width as usize);
+    let pixels = (y..y + height)
+        .flat_map(|row| (x..x + width).map(move |column| row as usize * film_width + column as usize));
+    let guides = || pixels.map(|pixel| negative.guide(pixel)).collect::<Option<Vec<Guide>>>();
+    if let Some((names, guides)) = object_names.and_then(|names| Some(names).zip(guides())) {
         for (index, (color, axis)) in [("R", "X"), ("G", "Y"), ("B", "Z")].into_iter().enumerate() {
             channels.push(floats(&format!("albedo.{color}"), &guides, |guide| guide.albedo[index]));
             channels.push(floats(&format!("normal.{axis}"), &guides, |guide| guide.normal[index]));

@@ -1,11 +1,13 @@
 use std::fs;
 use std::path::Path;
 
-use candela_device::{Device, DeviceId, DeviceOptions, Effort, FrameTarget, PackedBvh, Tracer};
+use candela_device::{
+    Device, DeviceId, DeviceOptions, Effort, Errand, FrameTarget, NoiseFilter, PackedBvh, Tracer,
+};
 use candela_document::{Job, Lamp, LampKind, ObjectEdit, Project, Region, material_presets};
 use candela_scene::parameter::Value;
 use candela_scene::{Camera, Slot, Studio, UpAxis};
-use candela_settings::Development;
+use candela_settings::{Denoiser, Development};
 use glam::{DVec3, Vec3};
 use proptest::prelude::*;
 use tempfile::TempDir;
@@ -121,7 +123,8 @@ impl Easel {
         self.0.launch(0..4, 0..16).unwrap();
         let mut frame = vec![0; 24 * 16 * 4];
         let tone = job.tone_mapping(&version.summary);
-        let development = Development { tone, denoise: true, outlined_object: None };
+        let development = Development { tone, denoiser: Denoiser::Builtin, outlined_object: None };
+        self.0.denoise(&mut NoiseFilter::builtin(), Errand::default()).unwrap();
         self.0.develop(&development, FrameTarget::Host(&mut frame)).unwrap();
         frame
     }

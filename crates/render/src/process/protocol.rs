@@ -1,14 +1,16 @@
 //! The messages between a parent and its worker: MessagePack over a socket or pipes. Bulk data goes in shared memory.
 
 use std::io::{self, BufReader, Write};
+use std::ops::Range;
 
 use candela_device::{
-    AcceleratorChoice, AcceleratorKind, BvhStats, DeviceError, DeviceInfo, Exception, Injection, KernelTime,
-    MemoryUse, OutputTarget, PackedBvhHandle, PackedEnvironmentHandle, PackedSceneHandle, Picked, PixelTrace,
-    SharedMemoryHandle, WhySoftware,
+    AcceleratorChoice, AcceleratorKind, BvhStats, Care, DenoiseMethod, DenoiseMethods, DeviceError,
+    DeviceInfo, Exception, Injection, KernelTime, MemoryUse, OutputTarget, PackedBvhHandle,
+    PackedEnvironmentHandle, PackedSceneHandle, Picked, PixelTrace, PrintForm, SharedMemoryHandle,
+    WhySoftware,
 };
 use candela_document::Limits;
-use candela_settings::{Development, RenderSettings};
+use candela_settings::{Denoiser, Development, RenderSettings};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -25,16 +27,27 @@ pub(crate) enum Assignment {
     Render(WorkerConfig),
     /// Runs the doctor's checks of the devices, and ends.
     Examine,
-    /// Runs Intel Open Image Denoise, says `Report::Idle`, and ends.
-    Denoise(Box<DenoiseRequest>),
+    /// Takes `Instruction::Print`, and `Instruction::Develop` to get a denoiser ready.
+    Develop(DeveloperConfig),
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct DenoiseRequest {
+pub(crate) struct DeveloperConfig {
+    pub device: DeviceChoice,
+    pub breadcrumb: SharedMemoryHandle,
+    pub failed: DenoiseMethods,
+    pub log_level: log::LevelFilter,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct PrintOrder {
     pub settings: RenderSettings,
     pub film: SharedMemoryHandle,
     /// Takes the result.
-    pub clean_subject: SharedMemoryHandle,
+    pub print: SharedMemoryHandle,
+    pub form: PrintForm,
+    pub denoiser: Denoiser,
+    pub care: Care,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -53,8 +66,9 @@ pub(crate) struct WorkerConfig {
 pub(crate) struct Caution {
     /// How often to halve the paths in flight.
     pub shrinks: u32,
-    /// How often to halve the rows of a frame that are developed at once.
+    /// How often to halve the rows of a frame that the built-in filter takes at once.
     pub frame_shrinks: u32,
+    pub failed_denoisers: DenoiseMethods,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -68,6 +82,8 @@ pub(crate) enum Instruction {
     Limits(Limits),
     Paused(bool),
     Develop(Development),
+    /// Answered with `Report::Printed`.
+    Print(Box<PrintOrder>),
     Profile(bool),
     Pick {
         place: [f32; 2],
@@ -101,6 +117,8 @@ pub(crate) enum Shared {
     SnapshotBuffer(SharedMemoryHandle),
     /// What the next `Instruction::Render` goes on from.
     Accumulation(SharedMemoryHandle),
+    /// Answers a snapshot of a band: the whole film, with that in it.
+    PagedFilm(SharedMemoryHandle, Tally),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -156,9 +174,18 @@ pub(crate) enum Report {
     Snapshot {
         tally: Tally,
         buffer: SharedMemoryHandle,
+        band: Option<Band>,
     },
     SnapshotIsCurrent,
     Frame(Frame),
+    /// It is being opened, and is in use until the next is named.
+    Denoiser(DenoiseMethod),
+    /// The device has survived, and the next denoiser takes over.
+    DenoiserFailed {
+        method: DenoiseMethod,
+        cause: String,
+    },
+    Printed,
     Output {
         target: u64,
         opened: Result<(), String>,
@@ -181,6 +208,14 @@ pub(crate) enum Report {
     },
     /// The worker's last word.
     Failed(DeviceError),
+}
+
+/// The part of a paged film that a snapshot holds.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Band {
+    pub rows: Range<u32>,
+    /// With it, the film's clean pixels are due to retire.
+    pub ends_a_round: bool,
 }
 
 /// A picture in a slot of the output target. The slot is the window's until it is released.

@@ -4,12 +4,12 @@ use std::io;
 use std::sync::Arc;
 use std::time::Instant;
 
-use candela_device::{FilmLayout, SharedMemory};
+use candela_device::{DeviceError, FaultKind, FilmLayout, SharedMemory, retire_on_the_host};
 use candela_document::Limits;
 use candela_settings::RenderSettings;
 
 use super::background::next_serial;
-use crate::process::protocol::{FilmBrief, Tally};
+use crate::process::protocol::{Band, FilmBrief, Tally};
 use crate::schedule::scheduler::Cursor;
 use crate::{FilmStart, HostFilm, Launch};
 
@@ -98,6 +98,34 @@ impl Accumulation {
     /// Returns the buffer of the snapshot before, unless a file is still being written from it.
     pub fn keep(&mut self, snapshot: Snapshot) -> Option<Arc<SharedMemory>> {
         self.snapshot.replace(snapshot).map(|old| old.memory).filter(|memory| Arc::strong_count(memory) == 1)
+    }
+
+    /// Puts a band of a paged film into the snapshot. Only this process writes that, so no fault can tear it.
+    pub fn take_in(&mut self, band: &Band, rows: &[u8], mut tally: Tally) -> Result<&Snapshot, DeviceError> {
+        let layout = self.layout();
+        let no_room = |error| {
+            DeviceError::new(FaultKind::OutOfMemory, format!("there is no memory for the film: {error}"))
+        };
+        // A checkpoint or a frame that has the snapshot must not see it change.
+        let mut memory = match self.snapshot.take().map(|old| (old.tally, Arc::try_unwrap(old.memory))) {
+            Some((_, Ok(memory))) => memory,
+            None => SharedMemory::create(layout.bytes()).map_err(no_room)?,
+            Some((tally, Err(shared))) => {
+                let shared = &self.snapshot.insert(Snapshot { tally, memory: shared }).memory;
+                let mut copy = SharedMemory::create(layout.bytes()).map_err(no_room)?;
+                layout.put_rows(copy.bytes_mut(), &(0..layout.height), shared.bytes());
+                copy
+            }
+        };
+        layout.put_rows(memory.bytes_mut(), &band.rows, rows);
+        let active =
+            band.ends_a_round.then(|| retire_on_the_host(memory.bytes_mut(), &self.settings)).transpose();
+        if let Ok(Some(active)) = active {
+            tally.retired_pixels = layout.pixel_count() as u64 - active;
+            self.tally.retired_pixels = tally.retired_pixels;
+        }
+        let snapshot = self.snapshot.insert(Snapshot { tally, memory: memory.into() });
+        active.map(|_| &*snapshot)
     }
 
     /// Forgets the samples that went with the worker. The time that they took stays counted.

@@ -2,7 +2,7 @@
 
 use super::accumulation::Accumulation;
 use crate::Saving;
-use crate::files::host_memory;
+use crate::files::host_memory::{self, Holder};
 
 #[derive(Default)]
 pub(super) struct Allowance {
@@ -16,22 +16,18 @@ impl Allowance {
         self.saving = saving;
     }
 
-    pub fn grant(&mut self, film: &Accumulation, on_a_card: bool) -> Result<(), String> {
+    pub fn grant(&mut self, film: &Accumulation, holder: Holder) -> Result<(), String> {
         let bytes = film.layout().bytes();
         if bytes > self.granted_bytes {
             let held = film.snapshot.as_ref().map_or(0, |_| bytes as u64);
-            host_memory::check(
-                "rendering",
-                &film.settings,
-                self.saving.bytes(film.layout(), on_a_card) - held,
-            )?;
+            host_memory::check("rendering", &film.settings, self.saving.bytes(film.layout(), holder) - held)?;
             self.granted_bytes = bytes;
         }
         Ok(())
     }
 
     /// For memory that the system has refused all the same.
-    pub fn shortage(&self, film: &Accumulation, on_a_card: bool) -> String {
-        host_memory::shortage("rendering", &film.settings, self.saving.bytes(film.layout(), on_a_card))
+    pub fn shortage(&self, film: &Accumulation, holder: Holder) -> String {
+        host_memory::shortage("rendering", &film.settings, self.saving.bytes(film.layout(), holder))
     }
 }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use candela_device::{
-    AcceleratorChoice, AcceleratorKind, BvhStats, DeviceInfo, Injection, KernelTime, MemoryUse, OutputTarget,
-    Picked, PixelTrace, WhySoftware,
+    AcceleratorChoice, AcceleratorKind, BvhStats, DenoiseMethod, DeviceInfo, Injection, KernelTime,
+    MemoryUse, OutputTarget, Picked, PixelTrace, WhySoftware,
 };
 use candela_document::{Edits, ImageOptions, Lighting, Limits, SceneRequest, SceneSummary};
 use candela_settings::Development;
@@ -134,6 +134,8 @@ pub struct Status {
     pub rays_per_second: f64,
     pub memory: MemoryUse,
     pub device: Option<DeviceInfo>,
+    /// Of the window's frames, when they were last denoised.
+    pub denoiser: Option<DenoiseMethod>,
     pub bvh: Option<BvhStats>,
     pub validate: bool,
     pub worker_process: Option<u32>,

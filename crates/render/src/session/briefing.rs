@@ -5,6 +5,7 @@ use candela_device::{DeviceError, FaultKind};
 use super::Event;
 use super::coordinator::Coordinator;
 use super::supervision::Deferred;
+use crate::files::host_memory::Holder;
 use crate::process::protocol::{Instruction, Shared};
 
 impl Coordinator {
@@ -55,8 +56,9 @@ impl Coordinator {
             return Ok(());
         };
         let Some(tree) = &scene.tree else { return Ok(()) };
-        let (layout, on_a_card) = (film.layout(), worker.is_on_a_card());
-        self.allowance.grant(film, on_a_card)?;
+        let (layout, holder) =
+            (film.layout(), Holder { is_a_card: worker.is_on_a_card(), can_page: !self.options.attended });
+        self.allowance.grant(film, holder)?;
         let is_new = |given: &mut u64, serial| std::mem::replace(given, serial) != serial;
         if is_new(&mut worker.given.scene, scene.serial) {
             worker.share(Shared::Scene(scene.packed.handle()), scene.packed.clone());
@@ -73,7 +75,7 @@ impl Coordinator {
                 .share(Shared::Environment(environment.map(|packed| packed.handle())), environment.cloned());
         }
         if worker.snapshot_buffer.as_ref().is_none_or(|buffer| buffer.bytes().len() < layout.bytes()) {
-            let refusal = |error| format!("{}: {error}", self.allowance.shortage(film, on_a_card));
+            let refusal = |error| format!("{}: {error}", self.allowance.shortage(film, holder));
             worker.lend_snapshot_buffer(film.new_buffer().map_err(refusal)?);
         }
         if is_new(&mut worker.given.film, film.tally.film) {

@@ -143,7 +143,7 @@ impl Coordinator {
             Command::Retry => {}
             Command::TracePixel { pixel, sample } => self.trace_pixel(pixel, sample),
             Command::Inject(kind) => {
-                let plan = InjectionPlan { kind, at_sample: 0, count: Some(1) };
+                let plan = InjectionPlan { kind: Some(kind), at_sample: 0, count: Some(1) };
                 self.options.inject = Some(plan);
                 self.instruct(Instruction::Inject(plan));
             }
@@ -248,7 +248,8 @@ impl Coordinator {
     pub fn print(&mut self, print: Print) {
         let film = self.film.as_ref().and_then(Accumulation::saved);
         let scene = self.stage.scene.as_ref().map(|scene| scene.summary.clone());
-        self.events.extend(self.savers.print(print, film, self.standing.development(), scene));
+        let developer = self.savers.developer(self.crew.device(), self.recovery.caution.failed_denoisers);
+        self.events.extend(self.savers.print(print, film, developer, self.standing.development(), scene));
     }
 
     fn advance_stage(&mut self) {

@@ -30,6 +30,10 @@ impl Crew {
         Worker::start(options, self.device, self.accelerator, caution, self.inputs.clone())
     }
 
+    pub fn device(&self) -> DeviceChoice {
+        self.device
+    }
+
     pub fn is_for_the_cpu(&self) -> bool {
         self.device == DeviceChoice::Cpu
     }

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use candela_document::{ImageFormat, Job, Turn};
 
 use crate::{
-    Command, Event, FilmStart, Product, Saving, Session, SessionOptions, check_output, denoiser_library,
+    Command, Event, FilmStart, Product, Saving, Session, SessionOptions, check_denoiser, check_output,
 };
 
 const NEWS_INTERVAL: Duration = Duration::from_millis(100);
@@ -88,7 +88,7 @@ impl Shared {
         let product = Some(Product::Image(ImageFormat::of(path)?, job.image));
         let files = || Turn::files(frames, path).map(|(_, file)| file);
         files().try_for_each(|file| check_output(&file))?;
-        denoiser_library(job.image.denoiser)?;
+        check_denoiser(job.image.denoiser)?;
         let expected_pixels = u64::from(size[0]) * u64::from(size[1]) * u64::from(frames.unwrap_or(1));
         let editable = Turn::moves_lamps(frames, job);
         let session =

@@ -9,7 +9,7 @@ use super::accumulation::Snapshot;
 use super::coordinator::Coordinator;
 use super::supervision::Worker;
 use crate::faults::advice;
-use crate::process::protocol::{Report, Tally, Task};
+use crate::process::protocol::{Band, Report, Shared, Tally, Task};
 use crate::{Frame, HangTimeout, InjectionPlan};
 
 impl Coordinator {
@@ -42,13 +42,15 @@ impl Coordinator {
                     .for_each(|t| t.stats = Some(stats.clone()));
             }
             Report::Progress(tally) => self.progress(tally),
-            Report::Snapshot { tally, buffer } => self.snapshot(tally, buffer),
+            Report::Snapshot { tally, buffer, band } => self.snapshot(tally, buffer, band),
             Report::SnapshotIsCurrent => {
                 if let Some(deferred) = worker.owed.after_snapshot.pop_front() {
                     self.carry_out(deferred);
                 }
             }
             Report::Frame(frame) => self.frame(frame),
+            Report::Denoiser(method) => worker.denoiser = Some(method),
+            Report::DenoiserFailed { method, cause } => self.give_up_on_denoiser(method, &cause),
             Report::Output { target, opened: Ok(()) } => self.events.push(Event::OutputOpened { target }),
             Report::Output { target, opened: Err(reason) } => {
                 self.screen.drop_output(target);
@@ -76,7 +78,7 @@ impl Coordinator {
             }
             Report::Log { level, text } => log::log!(level, "worker: {text}"),
             Report::Failed(error) => self.recover(Some(error)),
-            Report::Check(_) => {}
+            Report::Check(_) | Report::Printed => {}
         }
     }
 
@@ -150,13 +152,20 @@ impl Coordinator {
         self.recovered();
     }
 
-    fn snapshot(&mut self, tally: Tally, buffer: SharedMemoryHandle) {
+    fn snapshot(&mut self, tally: Tally, buffer: SharedMemoryHandle, band: Option<Band>) {
         let Some(worker) = &mut self.worker else { return };
         let Some(memory) = worker.snapshot_buffer.take_if(|lent| lent.handle() == buffer) else { return };
         log::debug!("snapshot at sample {}, row {}", tally.cursor.samples, tally.cursor.row);
-        let spare = match self.film.as_mut().filter(|film| film.tally.film == tally.film) {
-            Some(film) => film.keep(Snapshot { tally, memory }),
-            None => Some(memory),
+        let spare = match (self.film.as_mut().filter(|film| film.tally.film == tally.film), band) {
+            (Some(film), None) => film.keep(Snapshot { tally, memory }),
+            (Some(film), Some(band)) => match film.take_in(&band, memory.bytes(), tally) {
+                Ok(Snapshot { tally, memory: whole }) => {
+                    worker.share(Shared::PagedFilm(whole.handle(), *tally), whole.clone());
+                    Some(memory)
+                }
+                Err(error) => return self.give_up(error),
+            },
+            (None, _) => Some(memory),
         };
         if let Some(spare) = spare {
             worker.lend_snapshot_buffer(spare);

@@ -4,11 +4,12 @@ use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use candela_device::{AcceleratorChoice, AcceleratorKind, DeviceError, Exception, FaultKind};
+use candela_device::{AcceleratorChoice, AcceleratorKind, DenoiseMethod, DeviceError, Exception, FaultKind};
 
 use super::Event;
 use super::builders::Builder;
 use super::coordinator::Coordinator;
+use crate::files::film::FAULTS_OF_A_DENOISER;
 use crate::process::protocol::{Caution, Task};
 use crate::process::watchdog::Verdict;
 use crate::schedule::scheduler::{Cursor, SUSPECT_PARTS};
@@ -27,6 +28,8 @@ pub(super) struct Recovery {
     pub detected_at: Option<Instant>,
     pub caution: Caution,
     strikes: u32,
+    /// Of the neural denoiser that is in use.
+    denoiser_faults: u32,
     last_fault: Cursor,
     furthest_fault: Cursor,
     saved_at_last_fault: Cursor,
@@ -91,6 +94,8 @@ impl Coordinator {
         let Some(worker) = &self.worker else { return };
         self.recovery.detected_at.get_or_insert_with(Instant::now);
         let (kernel, task) = (worker.breadcrumb.read(), worker.task.clone());
+        let network =
+            worker.denoiser.filter(|&method| task == Task::Develop && method != DenoiseMethod::Builtin);
         let was_choosing = worker.is_on_a_card() && worker.accelerator.is_none();
         let is_injected = matches!(task, Task::Launch { injected: Some(_), .. });
         let lacks_room =
@@ -107,7 +112,16 @@ impl Coordinator {
         self.dismiss_worker();
         let fault = circumstances(error.unwrap_or_else(|| self.crew.reaper.cause_of_death(kernel)).into());
         let (kind, launch) = (fault.kind, fault.launch.clone());
+        let cause = fault.title();
         self.list(fault);
+        // Another denoiser can always take over, so this is no reason to stop.
+        if let Some(method) = network {
+            self.recovery.denoiser_faults += 1;
+            if self.recovery.denoiser_faults == FAULTS_OF_A_DENOISER {
+                self.give_up_on_denoiser(method, &cause);
+            }
+            return self.replace_worker();
+        }
 
         let saved = self.film.as_ref().map(|film| film.saved_cursor()).unwrap_or_default();
         let is_permanent = matches!(
@@ -146,6 +160,12 @@ impl Coordinator {
             self.start_afresh("going on with the CPU, since the card keeps failing");
         }
         self.replace_worker();
+    }
+
+    pub fn give_up_on_denoiser(&mut self, method: DenoiseMethod, cause: &str) {
+        self.recovery.caution.failed_denoisers.insert(method);
+        self.recovery.denoiser_faults = 0;
+        self.events.push(Event::Notice(format!("{method} failed: {cause}. Another denoiser takes over")));
     }
 
     fn start_afresh(&mut self, notice: &str) {

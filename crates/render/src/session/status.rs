@@ -51,6 +51,7 @@ impl Coordinator {
             rays_per_second: per_second(tally.rays),
             memory: worker.and_then(|worker| worker.memory).unwrap_or_default(),
             device: worker.and_then(|worker| worker.info.clone()),
+            denoiser: worker.and_then(|worker| worker.denoiser),
             bvh: self.stage.scene.as_ref().and_then(|scene| scene.tree.as_ref()?.stats.clone()),
             validate: self.options.validate,
             worker_process: worker.map(|worker| worker.process.id()),

@@ -7,7 +7,8 @@ use std::sync::mpsc::Sender;
 use std::time::Duration;
 
 use candela_device::{
-    AcceleratorChoice, AcceleratorKind, Breadcrumb, DeviceId, DeviceInfo, KernelTime, MemoryUse, SharedMemory,
+    AcceleratorChoice, AcceleratorKind, Breadcrumb, DenoiseMethod, DeviceId, DeviceInfo, KernelTime,
+    MemoryUse, SharedMemory,
 };
 
 use super::Input;
@@ -26,6 +27,7 @@ pub(super) struct Worker {
     pub breadcrumb: Breadcrumb,
     pub info: Option<DeviceInfo>,
     pub accelerator: Option<AcceleratorKind>,
+    pub denoiser: Option<DenoiseMethod>,
     pub memory_at_start: Option<MemoryUse>,
     pub memory: Option<MemoryUse>,
     pub kernel_times: Vec<KernelTime>,
@@ -94,6 +96,7 @@ impl Worker {
             breadcrumb,
             info: None,
             accelerator: None,
+            denoiser: None,
             memory_at_start: None,
             memory: None,
             kernel_times: Vec::new(),

@@ -2,16 +2,19 @@
 
 use std::time::{Duration, Instant};
 
-use candela_device::{FilmLayout, LaunchReport};
+use candela_device::{FilmLayout, LaunchReport, SharedMemory};
 use candela_document::Limits;
 use candela_settings::RenderSettings;
 
+use super::paging::Paging;
 use crate::Launch;
-use crate::process::protocol::{FilmBrief, Tally};
+use crate::process::protocol::{Band, FilmBrief, Tally};
 use crate::schedule::scheduler::{Cursor, SUSPECT_PARTS};
 
 /// Clean pixels retire only at multiples of this sample, so that timing cannot change the image.
 const NOISE_CHECK_SAMPLES: u32 = 16;
+/// For this long after an edit, the user counts as moving.
+pub(super) const MOVING_TIME: Duration = Duration::from_millis(500);
 
 pub(super) struct Film {
     pub brief: FilmBrief,
@@ -25,6 +28,9 @@ pub(super) struct Film {
     pub follows_a_move: bool,
     /// What the parent has.
     pub saved: Cursor,
+    pub paging: Option<Paging>,
+    /// With paging: what the device holds of the last launch.
+    pub band: Option<Band>,
     created: Instant,
     /// While the film is running, the moment up to which `tally.seconds` counts.
     clock: Option<Instant>,
@@ -41,6 +47,8 @@ impl Film {
             is_quick: false,
             follows_a_move: false,
             saved: brief.tally.cursor,
+            paging: None,
+            band: None,
             created: Instant::now(),
             clock: None,
             brief,
@@ -87,14 +95,32 @@ impl Film {
         self.is_preview || self.saved == self.tally.cursor
     }
 
-    /// The next launch may well fault again.
+    /// The next launch may well fault again, or will replace the band.
     pub fn must_be_saved(&self) -> bool {
         let cursor = self.tally.cursor;
         let comes_next = |suspect: &Launch| {
             suspect.samples.contains(&cursor.samples)
                 && (cursor.is_level() || suspect.rows.contains(&cursor.row))
         };
-        self.brief.suspect.as_ref().is_some_and(comes_next) && !self.is_saved()
+        (self.paging.is_some() || self.brief.suspect.as_ref().is_some_and(comes_next)) && !self.is_saved()
+    }
+
+    pub fn waits_for_the_parent(&self) -> bool {
+        self.must_be_saved()
+            || self.paging.as_ref().is_some_and(|paging| !paging.is_ready_at(self.tally.cursor))
+    }
+
+    pub fn hear_of_paged_film(&mut self, film: SharedMemory, tally: Tally) {
+        if let Some(paging) = self.paging.as_mut().filter(|_| tally.film == self.tally.film) {
+            paging.hear_of(film, tally.cursor);
+            self.tally.retired_pixels = tally.retired_pixels;
+        }
+    }
+
+    /// With no more rows than a band holds.
+    pub fn fitting(&self, launch: Launch) -> Launch {
+        let most = self.paging.as_ref().map_or(u32::MAX, |paging| launch.rows.start + paging.band_rows);
+        Launch { rows: launch.rows.start..launch.rows.end.min(most), ..launch }
     }
 
     pub fn has_reached(&self, limits: Limits) -> bool {

@@ -2,28 +2,34 @@
 
 use std::time::{Duration, Instant};
 
-use candela_device::{CONVERGED_SAMPLES, FrameWriter, OutputTarget, Result, Tracer};
-use candela_settings::Development;
+use candela_device::{
+    CONVERGED_SAMPLES, Care, DenoiseMethod, Errand, FrameWriter, NoiseFilter, OutputTarget, Result, Tracer,
+};
+use candela_settings::{Denoiser, Development};
 
-use super::film::Film;
-use super::link::tell;
-use crate::process::protocol::{Report, Task};
+use super::denoising::Denoising;
+use super::film::{Film, MOVING_TIME};
+use super::link::{is_film_outdated, tell};
+use crate::process::protocol::{Caution, Report, Task};
 use crate::{Cost, Frame};
 
 const SHORTEST_INTERVAL: Duration = Duration::from_millis(16);
 const LONGEST_INTERVAL: Duration = Duration::from_millis(250);
 /// A picture changes ever more slowly, so a film waits this part of its age between frames.
 const INTERVAL_PER_AGE: f64 = 0.05;
-/// Keeps denoising to a fifth of the time.
-const INTERVAL_PER_COST: u32 = 4;
+/// These keep frames to under a tenth of a card's time, and to a fifth of the CPU's, where they take far longer.
+const INTERVAL_PER_COST_ON_A_CARD: u32 = 10;
+const INTERVAL_PER_COST_ON_THE_CPU: u32 = 4;
 /// With no progress. The driver compiles the denoiser during the first frame that needs it.
 const PATIENCE_SECONDS: f64 = 30.0;
 
-#[derive(Default)]
 pub(super) struct Frames {
     output: Option<Output>,
-    /// Of rows, in which each frame is developed.
+    denoising: Denoising,
+    /// Of rows, in which the built-in filter works.
     bands: u32,
+    /// Of the last frame; none before the first.
+    care: Option<Care>,
     development: Development,
     cost: Cost,
     /// The film has changed since the last frame.
@@ -39,8 +45,17 @@ struct Output {
 }
 
 impl Frames {
-    pub fn in_bands(bands: u32) -> Self {
-        Self { bands, ..Self::default() }
+    pub fn new(caution: Caution) -> Self {
+        Self {
+            output: None,
+            denoising: Denoising::without(caution.failed_denoisers),
+            bands: 1 << caution.frame_shrinks,
+            care: None,
+            development: Development::default(),
+            cost: Cost::default(),
+            stale: false,
+            last_written: None,
+        }
     }
 
     pub fn open(&mut self, tracer: &Tracer, target: &OutputTarget, held_slots: Vec<usize>) {
@@ -76,34 +91,62 @@ impl Frames {
     }
 
     pub fn write_if_due(&mut self, tracer: &mut Tracer, film: &Film) -> Result<()> {
-        let samples = film.tally.cursor.samples;
+        let (samples, is_on_a_card) = (film.tally.cursor.samples, tracer.device().cuda().is_some());
+        let has_time = !film.is_running() || is_on_a_card && film.age() > MOVING_TIME;
+        let care = if has_time && !film.is_preview { Care::Final } else { Care::Draft };
+        self.stale |= care == Care::Final && self.care == Some(Care::Draft);
+        let per_cost = if is_on_a_card { INTERVAL_PER_COST_ON_A_CARD } else { INTERVAL_PER_COST_ON_THE_CPU };
         let interval = film.age().mul_f64(INTERVAL_PER_AGE).clamp(SHORTEST_INTERVAL, LONGEST_INTERVAL);
-        let interval = interval.max(self.cost.usual() * INTERVAL_PER_COST);
+        let interval = interval.max(self.cost.usual() * per_cost);
         let too_soon = film.is_running() && self.last_written.is_some_and(|last| last.elapsed() < interval);
-        let Some(output) = self.output.as_mut().filter(|_| self.stale && samples > 0 && !too_soon) else {
+        let Some(output) = self.output.as_ref().filter(|_| self.stale && samples > 0 && !too_soon) else {
             return Ok(());
         };
         let free_slot = (0..output.writer.slot_count()).find(|slot| !output.held_slots.contains(slot));
         let Some(slot) = free_slot.filter(|_| output.writer.fits(film.size)) else { return Ok(()) };
-        let (started, has_faded) = (Instant::now(), samples >= CONVERGED_SAMPLES && !film.is_adaptive());
-        let development = Development { denoise: self.development.denoise && !has_faded, ..self.development };
+
+        let started = Instant::now();
         tell(&Report::Busy { task: Task::Develop, patience_seconds: PATIENCE_SECONDS });
-        output.writer.bands = self.bands;
+        let Some(development) = self.denoise(tracer, film, care)? else { return Ok(()) };
+        let size = tracer.frame_size(&development)?;
+        let Some(output) = self.output.as_mut().filter(|output| output.writer.fits(size)) else {
+            return Ok(());
+        };
         output.writer.write(tracer, &development, slot)?;
         let took = started.elapsed();
-        log::trace!("a frame took {took:.2?}");
-        self.cost.record(took);
+        log::trace!("a frame of {:?} pixels took {took:.2?}", film.size);
+        if !film.is_preview {
+            self.cost.record(took);
+        }
         output.held_slots.push(slot);
-        (self.stale, self.last_written) = (false, Some(Instant::now()));
+        (self.stale, self.last_written, self.care) = (false, Some(Instant::now()), Some(care));
         let (generation, revision) = (film.brief.generation, film.brief.revision);
-        tell(&Report::Frame(Frame {
-            target: output.target,
-            slot,
-            size: film.size,
-            generation,
-            revision,
-            samples,
-        }));
+        tell(&Report::Frame(Frame { target: output.target, slot, size, generation, revision, samples }));
         Ok(())
+    }
+
+    /// Returns how to develop the frame, or none if the film has ended meanwhile.
+    fn denoise(&mut self, tracer: &mut Tracer, film: &Film, care: Care) -> Result<Option<Development>> {
+        let (wanted, device) = (self.development.denoiser, tracer.device().clone());
+        let has_converged = film.tally.cursor.samples >= CONVERGED_SAMPLES && !film.is_adaptive();
+        // A user who keeps moving must still see something.
+        let is_owed = film.is_preview || film.is_quick && self.last_written.is_none() && care == Care::Draft;
+        let errand = Errand { care, bands: self.bands, is_called_off: &|| !is_owed && is_film_outdated() };
+        let mut development = self.development;
+        let is_done = match wanted {
+            Denoiser::Off => true,
+            // A card takes far longer to open a network than to render a frame, so a worker's first does not wait.
+            _ if self.care.is_none() && care == Care::Draft && device.cuda().is_some() => {
+                tracer.denoise(&mut NoiseFilter::builtin(), errand)?
+            }
+            _ => self.denoising.with_the_best(&device, wanted, film.pixels(), |filter| {
+                if has_converged && filter.method() == DenoiseMethod::Builtin {
+                    development.denoiser = Denoiser::Off;
+                    return Ok(true);
+                }
+                tracer.denoise(filter, errand)
+            })?,
+        };
+        Ok(is_done.then_some(development))
     }
 }

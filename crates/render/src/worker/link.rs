@@ -1,6 +1,7 @@
 //! The worker's end of the socket to its parent.
 
 use std::io::{self, BufReader};
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::mpsc::Sender;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
@@ -12,9 +13,11 @@ use super::snapshots::Copied;
 use super::system_error;
 use crate::logging;
 use crate::process::os::{self, Reader, Writer, die};
-use crate::process::protocol::{self, Assignment, Instruction, Report, Shared, Task};
+use crate::process::protocol::{self, Assignment, Instruction, Report, Shared, Tally, Task};
 
 static SOCKET: OnceLock<Mutex<Writer>> = OnceLock::new();
+/// How many of the inputs that are on their way will end the film.
+static WAITING_ENDS: AtomicU32 = AtomicU32::new(0);
 
 /// Everything that can wake the thread that launches.
 pub(super) enum Input {
@@ -24,8 +27,24 @@ pub(super) enum Input {
     Environment(Option<PackedEnvironment>),
     SnapshotBuffer(SharedMemory),
     Accumulation(SharedMemory),
+    PagedFilm(SharedMemory, Tally),
     Copied(Result<Copied>),
     Kernels(Result<CompiledKernels>),
+}
+
+impl Input {
+    fn ends_the_film(&self) -> bool {
+        matches!(self, Self::Instruction(Instruction::Render(_) | Instruction::Clear | Instruction::Quit))
+    }
+
+    pub fn note_arrival(&self) {
+        WAITING_ENDS.fetch_sub(self.ends_the_film().into(), Ordering::Relaxed);
+    }
+}
+
+/// Whether slow work on the film would only keep the user waiting.
+pub(super) fn is_film_outdated() -> bool {
+    WAITING_ENDS.load(Ordering::Relaxed) > 0
 }
 
 pub(super) struct Inbox(BufReader<Reader>);
@@ -49,6 +68,7 @@ impl Inbox {
                     Instruction::Map(shared) => map(shared).unwrap_or_else(|error| fail(system_error(error))),
                     instruction => Input::Instruction(instruction),
                 };
+                WAITING_ENDS.fetch_add(input.ends_the_film().into(), Ordering::Relaxed);
                 inputs.send(input).ok();
             }
             die();
@@ -65,6 +85,7 @@ fn map(shared: Shared) -> io::Result<Input> {
         }
         Shared::SnapshotBuffer(handle) => Input::SnapshotBuffer(SharedMemory::open(handle)?),
         Shared::Accumulation(handle) => Input::Accumulation(SharedMemory::open_read_only(handle)?),
+        Shared::PagedFilm(handle, tally) => Input::PagedFilm(SharedMemory::open_read_only(handle)?, tally),
     };
     tell(&Report::Mapped);
     Ok(input)

@@ -4,17 +4,6 @@ use candela_device::{DeviceError, DeviceId, FaultKind, PackedEnvironment, Packed
 use candela_document::format_bytes;
 use candela_settings::RenderSettings;
 
-use crate::files::host_memory::LARGEST_FILM_ON_A_CARD;
-
-/// For a render that shows no frames.
-pub(super) fn page_large_films(tracer: &mut Tracer) -> Result<()> {
-    if tracer.device().info().id != DeviceId::Cpu {
-        let total = tracer.device().memory()?.total_bytes;
-        tracer.page_films_over(LARGEST_FILM_ON_A_CARD.min(total / 2) as usize);
-    }
-    Ok(())
-}
-
 pub(super) fn check_memory(
     tracer: &Tracer,
     scene: &PackedScene,

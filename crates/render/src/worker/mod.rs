@@ -1,11 +1,14 @@
 //! The worker process, in which every kernel runs. It may crash or hang: its parent expects that.
 
+mod denoising;
 mod examine;
 mod film;
 mod frames;
 mod kernels;
 mod link;
 mod memory;
+mod paging;
+mod prints;
 mod renderer;
 mod snapshots;
 
@@ -14,13 +17,14 @@ use std::sync::mpsc;
 use std::time::Instant;
 
 use candela_device::{
-    Breadcrumb, Device, DeviceError, DeviceOptions, FaultKind, Negative, Oidn, Result, SharedMemory, Tracer,
+    Breadcrumb, Device, DeviceError, DeviceOptions, FaultKind, Result, SharedMemoryHandle, Tracer,
 };
-use candela_settings::Development;
 
+use self::denoising::Denoising;
 use self::link::{Inbox, tell};
 use self::renderer::Renderer;
-use crate::process::protocol::{Assignment, DenoiseRequest, Report, WORKER_ARGUMENT, WorkerConfig};
+use crate::DeviceChoice;
+use crate::process::protocol::{Assignment, DeveloperConfig, Report, WORKER_ARGUMENT, WorkerConfig};
 
 /// Returns at once in an ordinary process. In one that was started as a worker, serves and then exits.
 pub fn serve_if_asked() {
@@ -35,10 +39,7 @@ pub fn serve_if_asked() {
     };
     match assignment {
         Assignment::Examine => examine::run(),
-        Assignment::Denoise(request) => match denoise(&request) {
-            Ok(()) => tell(&Report::Idle { finished_film: None }),
-            Err(cause) => link::fail(DeviceError::new(FaultKind::Other, cause)),
-        },
+        Assignment::Develop(config) => develop(inbox, &config).unwrap_or_else(|error| link::fail(error)),
         Assignment::Render(config) => {
             if let Err(error) = render(inbox, config, arguments.next().map(PathBuf::from), started) {
                 link::fail(error);
@@ -52,10 +53,7 @@ fn render(inbox: Inbox, config: WorkerConfig, kernels: Option<PathBuf>, started:
     log::set_max_level(config.log_level);
     let (sender, inputs) = mpsc::channel();
     inbox.forward_to(sender.clone());
-    let (device, why_not_cuda) = config.device.open(|id| {
-        let breadcrumb = Some(Breadcrumb::open(config.breadcrumb).map_err(system_error)?);
-        Device::open(DeviceOptions { id, validate: config.validate, breadcrumb })
-    })?;
+    let (device, why_not_cuda) = open(config.device, config.validate, config.breadcrumb)?;
     tell(&Report::Opened { info: device.info().clone(), why_not_cuda });
     let awaits_kernels = kernels.is_some();
     if let Some(folder) = kernels {
@@ -69,17 +67,24 @@ fn render(inbox: Inbox, config: WorkerConfig, kernels: Option<PathBuf>, started:
     renderer.run(&inputs).inspect_err(|error| link::fail(error.clone()))
 }
 
-fn denoise(DenoiseRequest { settings, film, clean_subject }: &DenoiseRequest) -> Result<(), String> {
-    let unmapped = |error| system_error(error).message;
-    let film = SharedMemory::open_read_only(*film).map_err(unmapped)?;
-    let negative =
-        Negative { settings, film: film.bytes(), development: Development::default(), clean_subject: None };
-    let clean = Oidn::get()?.denoise(&negative)?;
-    SharedMemory::open(*clean_subject)
-        .map_err(unmapped)?
-        .bytes_mut()
-        .copy_from_slice(bytemuck::cast_slice(&clean));
-    Ok(())
+fn develop(inbox: Inbox, config: &DeveloperConfig) -> Result<()> {
+    log::set_max_level(config.log_level);
+    let (sender, inputs) = mpsc::channel();
+    inbox.forward_to(sender);
+    let (device, _) = open(config.device, false, config.breadcrumb)?;
+    prints::serve(&device, &mut Denoising::without(config.failed), &inputs)
+        .inspect_err(|error| link::fail(error.clone()))
+}
+
+fn open(
+    device: DeviceChoice,
+    validate: bool,
+    breadcrumb: SharedMemoryHandle,
+) -> Result<(Device, Option<DeviceError>)> {
+    device.open(|id| {
+        let breadcrumb = Some(Breadcrumb::open(breadcrumb).map_err(system_error)?);
+        Device::open(DeviceOptions { id, validate, breadcrumb })
+    })
 }
 
 fn system_error(error: std::io::Error) -> DeviceError {

@@ -9,12 +9,13 @@ use candela_device::{
 use candela_document::Limits;
 use candela_settings::RenderSettings;
 
-use super::film::Film;
+use super::film::{Film, MOVING_TIME};
 use super::frames::Frames;
 use super::link::{Input, tell, tell_busy, tell_copying};
-use super::memory::{check_memory, page_large_films};
+use super::memory::check_memory;
+use super::paging::{Paging, page_large_films};
 use super::snapshots::Snapshots;
-use crate::process::protocol::{FilmBrief, Instruction, Report, Task, WorkerConfig};
+use crate::process::protocol::{Band, FilmBrief, Instruction, Report, Task, WorkerConfig};
 use crate::schedule::scheduler::{Cursor, Demand, Pace, Scheduler};
 use crate::{InjectionPlan, Launch};
 
@@ -23,8 +24,6 @@ const PREVIEW_LINGER: Duration = Duration::from_millis(60);
 /// While the user moves, a first frame at full size waits this long for the next move, and leaves the card free
 /// for the window to show it.
 const FIRST_FRAME_LINGER: Duration = Duration::from_millis(30);
-/// For this long after an edit, the user counts as moving.
-const MOVING_TIME: Duration = Duration::from_millis(500);
 const PROFILE_INTERVAL: Duration = Duration::from_secs(1);
 /// With no progress, in which the driver may be compiling a kernel.
 const PILOT_PATIENCE_SECONDS: f64 = 30.0;
@@ -80,7 +79,7 @@ impl Renderer {
             attended: config.attended,
             started,
             scheduler: Scheduler::default(),
-            frames: Frames::in_bands(1 << config.caution.frame_shrinks),
+            frames: Frames::new(config.caution),
             snapshots: Snapshots::new(inputs),
             pending: Pending::default(),
             film: None,
@@ -125,6 +124,7 @@ impl Renderer {
     }
 
     fn take(&mut self, input: Input) -> Result<()> {
+        input.note_arrival();
         match input {
             Input::Instruction(instruction) => self.obey(instruction),
             // Its tree and an instruction to render it follow. An earlier instruction must not start it without them.
@@ -132,6 +132,11 @@ impl Renderer {
             Input::Bvh(bvh) => self.pending.bvh = Some(Some(bvh)),
             Input::Environment(environment) => self.pending.environment = Some(environment),
             Input::Accumulation(memory) => self.pending.accumulation = Some(memory),
+            Input::PagedFilm(memory, tally) => {
+                if let Some(film) = &mut self.film {
+                    film.hear_of_paged_film(memory, tally)
+                }
+            }
             Input::SnapshotBuffer(memory) => self.snapshots.lend(memory),
             Input::Kernels(compiled) => self.load_kernels(compiled),
             Input::Copied(copied) => {
@@ -163,6 +168,7 @@ impl Renderer {
             Instruction::TracePixel { pixel, sample } => self.pending.traces.push((pixel, sample)),
             Instruction::Inject(plan) => self.injection = Some(plan),
             Instruction::LogLevel(level) => log::set_max_level(level),
+            Instruction::Print(_) => unreachable!("only for a developer"),
             Instruction::Map(_) | Instruction::Quit => unreachable!("handled on the way here"),
         }
     }
@@ -204,7 +210,7 @@ impl Renderer {
             self.trace_pixels();
         }
         let goes_on = self.wants_samples(&film);
-        let launches = goes_on && !film.must_be_saved() && self.linger_ends.is_none();
+        let launches = goes_on && !film.waits_for_the_parent() && self.linger_ends.is_none();
         let is_profiled = !film.is_preview && self.next_profile.is_some_and(|due| due <= Instant::now());
         if is_profiled {
             self.next_profile =
@@ -253,10 +259,12 @@ impl Renderer {
             let follows_a_move = self.film.as_ref().is_some_and(|last| last.age() < MOVING_TIME);
             let mut film = self.start_film(brief, scale)?;
             (film.is_quick, film.follows_a_move) = (is_watched, follows_a_move);
-            if let Some(accumulation) = accumulation {
+            if let Some(band_rows) = self.tracer.band_rows() {
+                film.paging = Some(Paging::new(band_rows, accumulation, film.tally.cursor));
+            } else if let Some(accumulation) = accumulation {
                 self.tracer.restore(&accumulation.bytes()[..film.bytes])?;
             }
-            if !self.attended && !film.brief.recovering {
+            if !self.attended && film.paging.is_none() && !film.brief.recovering {
                 self.snapshots.prepare_buffer();
             }
             if uploaded {
@@ -278,7 +286,10 @@ impl Renderer {
             region: brief.settings.region.filter(|_| scale == 1),
             ..brief.settings.clone()
         };
-        self.tracer.start(&settings)?;
+        match scale {
+            1 => self.tracer.start(&settings)?,
+            _ => self.tracer.start_preview(&brief.settings, scale)?,
+        }
         (self.preview_ends, self.linger_ends) = (None, None);
         self.frames.hurry();
         self.snapshots.film_started(brief.recovering);
@@ -344,12 +355,12 @@ impl Renderer {
             stop_sample,
             seconds_left: self.limits.seconds.map(|limit| limit - film.tally.seconds),
         });
-        let launch = film.brief.suspect.iter().fold(launch, Launch::within_a_part_of);
+        let launch = film.fitting(film.brief.suspect.iter().fold(launch, Launch::within_a_part_of));
         if let Some(plan) = firing {
-            self.tracer.inject(plan.kind);
+            self.tracer.inject(plan.next_kind());
             self.injection = plan.after_firing();
         }
-        let task = Task::Launch { launch: launch.clone(), injected: firing.map(|plan| plan.kind) };
+        let task = Task::Launch { launch: launch.clone(), injected: firing.map(InjectionPlan::next_kind) };
         tell(&Report::Busy {
             task,
             patience_seconds: self.scheduler.patience_seconds(
@@ -361,13 +372,19 @@ impl Renderer {
 
         let launched = Instant::now();
         film.run_clock_from(launched);
-        let report = self.tracer.launch(launch.samples.clone(), launch.rows.clone())?;
+        let Launch { samples, rows } = launch.clone();
+        let report = match &film.paging {
+            Some(paging) => self.tracer.launch_paged(samples, rows, paging.source())?,
+            None => self.tracer.launch(samples, rows)?,
+        };
         let took = launched.elapsed();
         log::trace!("samples {:?} of rows {:?} took {took:.2?}", launch.samples, launch.rows);
         self.scheduler.record(&launch, film.size, took.as_secs_f64());
         film.tally.cursor = Cursor::after(&launch, film.size[1]);
         film.count(&report);
-        if film.is_time_to_retire() {
+        if film.paging.is_some() {
+            film.band = Some(Band { rows: launch.rows, ends_a_round: film.is_time_to_retire() });
+        } else if film.is_time_to_retire() {
             film.tally.retired_pixels = film.pixels() - self.tracer.retire_clean_pixels()?;
         }
         film.read_clock();
@@ -400,7 +417,7 @@ impl Renderer {
 
     fn pace(&self, film: &Film) -> Pace {
         match self.attended {
-            false if self.tracer.is_film_paged() => Pace::PAGED,
+            false if film.paging.is_some() => Pace::PAGED,
             false => Pace::UNATTENDED,
             true if film.age() < MOVING_TIME => Pace::MOVING,
             true => Pace::WATCHED,

@@ -103,8 +103,8 @@ impl Snapshots {
         tell_copying(film.bytes);
         let snapshot = tracer.snapshot()?;
         let (held_up, tally, bytes, inputs) =
-            (self.last_taken.elapsed(), film.tally, film.bytes, self.inputs.clone());
-        let is_live = snapshot.is_live;
+            (self.last_taken.elapsed(), film.tally, snapshot.bytes, self.inputs.clone());
+        let (is_live, band) = (snapshot.is_live, film.band.clone());
         let copy = move || {
             let started = Instant::now();
             // A page fault inside the driver's copy would hold a lock that launches need.
@@ -112,7 +112,7 @@ impl Snapshots {
             let result = snapshot.copy_to(&mut buffer.bytes_mut()[..bytes]);
             drop(snapshot);
             if result.is_ok() {
-                tell(&Report::Snapshot { tally, buffer: buffer.handle() });
+                tell(&Report::Snapshot { tally, buffer: buffer.handle(), band });
             }
             // An error goes by way of the launching thread, which can name the guilty kernel if there is one.
             let took = started.elapsed();

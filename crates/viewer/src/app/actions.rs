@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use candela_document::{Denoiser, ImageOptions, Job, Lighting};
+use candela_document::{Job, Lighting};
 use candela_render::{Command, Export, SessionOptions, doctor};
 use candela_settings::{ToneCurve, ToneRequest, View};
 
@@ -65,7 +65,7 @@ impl App {
         match errand {
             Errand::Doctor(checks) => self.state.doctor = Some(checks),
             Errand::FilesSaved(saved) => self.files_saved(saved),
-            Errand::FoundOidn(is_installed) => self.state.has_oidn = is_installed,
+            Errand::MissingDenoisers(missing) => self.state.missing_denoisers = missing,
             Errand::Dialog(prompt, DialogAnswer::Chosen(path)) => self.use_path(prompt.purpose, path),
             Errand::Dialog(prompt, DialogAnswer::Cancelled) => {
                 // What was typed meanwhile is kept.
@@ -101,11 +101,7 @@ impl App {
                 }
             }
             Purpose::SaveProject { then } => self.save_project_as(&path, then),
-            Purpose::SaveImage => {
-                let as_shown =
-                    if job.image.denoiser == Denoiser::Off { Denoiser::Off } else { Denoiser::Builtin };
-                self.session.send(Command::SaveImage(path, ImageOptions { denoiser: as_shown, ..job.image }));
-            }
+            Purpose::SaveImage => self.session.send(Command::SaveImage(path, job.image)),
             Purpose::Export { frames } => self.start_export(path, frames),
             Purpose::SaveReport { fault, with_scene } => {
                 self.session.send(Command::SaveReport { path, fault, with_scene });

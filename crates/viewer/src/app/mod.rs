@@ -10,11 +10,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
 
-use candela_device::{AcceleratorChoice, ModeStatus, Oidn, OutputBuffer, OutputChoice};
+use candela_device::{AcceleratorChoice, ModeStatus, OutputBuffer, OutputChoice};
 use candela_document::{Edits, Job, Lighting, Limits, Project};
 use candela_render::doctor::Check;
-use candela_render::{Activity, BvhPolicy, Command, DeviceChoice, Export, Session, SessionOptions};
-use candela_settings::{Development, MAX_SAMPLES};
+use candela_render::{
+    Activity, BvhPolicy, Command, DeviceChoice, Export, Session, SessionOptions, check_denoiser,
+};
+use candela_settings::{Denoiser, Development, MAX_SAMPLES};
 
 use self::documents::{Document, Opening};
 use crate::controls::{Click, Controls};
@@ -69,7 +71,7 @@ enum Errand {
     Dialog(PathPrompt, DialogAnswer),
     Doctor(Vec<Check>),
     FilesSaved(watcher::Saved),
-    FoundOidn(bool),
+    MissingDenoisers(Vec<(Denoiser, String)>),
 }
 
 #[derive(Default)]
@@ -143,7 +145,12 @@ impl App {
             errands: mpsc::channel(),
         };
         app.open(Document::new(options.project, options.project_path));
-        app.run_errand(|| Errand::FoundOidn(Oidn::get().is_ok()));
+        let missing = |denoiser| check_denoiser(denoiser).err().map(|why| (denoiser, why));
+        app.run_errand(move || {
+            Errand::MissingDenoisers(
+                [Denoiser::Oidn, Denoiser::Optix].into_iter().filter_map(missing).collect(),
+            )
+        });
         app.tell_session();
         app
     }

@@ -10,7 +10,7 @@ use candela_document::{CameraRequest, Job, Project, SceneRequest, SceneSummary};
 use candela_render::doctor::Check;
 use candela_render::{Activity, ExportProgress, Fault, Frame, Status};
 use candela_scene::Camera;
-use candela_settings::RenderSettings;
+use candela_settings::{Denoiser, RenderSettings};
 use glam::DVec3;
 
 use self::history::{History, Work};
@@ -39,7 +39,8 @@ pub struct State {
     /// The error is that a project's model cannot be opened.
     pub offers_relink: bool,
     pub export: Option<ExportProgress>,
-    pub has_oidn: bool,
+    /// Each with the reason.
+    pub missing_denoisers: Vec<(Denoiser, String)>,
     /// The point under the cursor when the drag began.
     pub pivot: Option<DVec3>,
     pub status: Status,
@@ -98,7 +99,7 @@ impl State {
             recoverable: None,
             offers_relink: false,
             export: None,
-            has_oidn: false,
+            missing_denoisers: Vec::new(),
             pivot: None,
             status: Status::default(),
             device: None,

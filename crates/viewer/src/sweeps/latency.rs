@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use candela_device::BvhStats;
 use candela_document::{Lamp, LampKind};
 use candela_scene::parameter;
+use candela_settings::Denoiser;
 use glam::DVec2;
 use serde_json::{Value, json};
 
@@ -152,7 +153,10 @@ impl LatencySweep {
 
     /// None until all has been measured.
     pub fn report(&self, state: &State) -> Option<Value> {
-        let denoises = state.scene.as_ref().is_some_and(|scene| state.controls.development(scene).denoise);
+        let denoises = state
+            .scene
+            .as_ref()
+            .is_some_and(|scene| state.controls.development(scene).denoiser != Denoiser::Off);
         let is_done = self.denoiser_times.len() >= PROFILES || !denoises;
         let of = |input| {
             let [own, whole] = &self.latencies[&input];

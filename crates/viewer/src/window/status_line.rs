@@ -75,6 +75,7 @@ impl StatusLines {
             "activity": state.status.activity,
             "device": state.status.device.as_ref().map(|device| &device.description),
             "accelerator": state.accelerator.as_ref().map(|(kind, _)| kind),
+            "denoiser": state.status.denoiser.map(|method| method.denoiser()),
             "worker": state.status.worker_process,
             "frame": state.shown.map(|shown| shown.frame),
             "mode": state.shown.map(|shown| shown.mode),

@@ -12,7 +12,8 @@ use std::time::Instant;
 use candela_device::ESTIMATOR;
 use candela_document::{SceneSummary, Turn};
 use candela_render::{
-    Command, Event, FilmStart, HostFilm, Label, Recipe, SessionOptions, hash_of_kernels, write_or_rescue,
+    Command, Denoised, Event, FilmStart, HostFilm, Label, Recipe, SessionOptions, hash_of_kernels,
+    write_or_rescue,
 };
 use candela_settings::ToneMapping;
 
@@ -61,7 +62,7 @@ pub fn render(mut plan: RenderPlan, started: Instant) -> Outcome {
         };
         let mut run = Run::start(&plan.job, plan.size, options, bar.clone());
         run.session.send(Command::PlanSaving(plan.saving(index)));
-        run.is_alone = plan.devices.len() == 1;
+        (run.is_alone, run.develops) = (plan.devices.len() == 1, index == 0 && plan.part.is_none());
         run
     };
     let runs = plan.devices.iter().enumerate().map(start).collect();
@@ -202,11 +203,14 @@ impl Render {
     fn save(&mut self, film: Option<HostFilm>, label: &Label, path: &Path) -> Result<(), String> {
         let film =
             film.ok_or_else(|| format!("{} was not written: there are no samples yet", path.display()))?;
-        let warning = write_or_rescue(path, |path| match self.plan.part {
-            Some(_) => film.store(path, label).map(|()| None),
-            None => film.save_image(path, label.tone, label.image, &label.object_names),
+        let denoised = write_or_rescue(path, |path| match self.plan.part {
+            Some(_) => film.store(path, label).map(|()| Denoised::default()),
+            None => {
+                film.save_image(&self.runs[0].developer, path, label.tone, label.image, &label.object_names)
+            }
         })?;
-        warning.iter().for_each(|warning| self.runs[0].warn(warning));
+        denoised.warning(path.display()).inspect(|warning| self.runs[0].warn(warning));
+        (self.summary.denoiser, self.summary.denoise_seconds) = (denoised.denoiser(), denoised.seconds);
         let frames = self.summary.frames.map(|written| written + 1);
         (self.summary.saved, self.summary.frames, self.last_file) = (true, frames, path.to_owned());
         Ok(())

@@ -3,10 +3,10 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use candela_document::{DEFAULT_SIZE, Denoiser, ImageFormat, Job, Limits, Project, Turn, is_same_file};
+use candela_document::{DEFAULT_SIZE, ImageFormat, Job, Limits, Project, Turn, is_same_file, usual_denoiser};
 use candela_render::farm::ExpectedFiles;
 use candela_render::{
-    DeviceChoice, Product, Saving, SessionOptions, check_output, check_part_output, denoiser_library,
+    DeviceChoice, Product, Saving, SessionOptions, check_denoiser, check_output, check_part_output,
 };
 
 use crate::cli::{CheckpointArguments, DiagnosisArguments, JobArguments, RenderArguments};
@@ -153,9 +153,9 @@ pub fn check_divisible(job: &Job, by: &str) -> Result<(), Failure> {
 
 pub fn job_and_size(scene: &Path, image: &Path, flags: &JobArguments) -> Result<(Job, [u32; 2]), Failure> {
     let mut for_a_model = Job { limits: Limits::UNATTENDED, ..Job::default() };
-    for_a_model.image.denoiser = Denoiser::usual_for(image);
+    for_a_model.image.denoiser = usual_denoiser(image);
     let Project { job, window_size, .. } = flags.project(Some(scene), for_a_model)?;
-    denoiser_library(job.image.denoiser).map_err(Failure::bad_input)?;
+    check_denoiser(job.image.denoiser).map_err(Failure::bad_input)?;
     let has_moved = |model: &&Path| Project::is_project(scene) && !model.exists();
     if let Some(model) = job.scene.path.as_deref().filter(has_moved) {
         let (project, model) = (scene.display(), model.display());

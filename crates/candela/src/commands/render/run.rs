@@ -6,7 +6,9 @@ use std::sync::{Arc, Once};
 use std::time::Duration;
 
 use candela_document::{Job, SceneSummary, Turn};
-use candela_render::{Command, Event, Fault, FilmStart, HostFilm, Session, SessionOptions, hash_of_kernels};
+use candela_render::{
+    Command, Developer, Event, Fault, FilmStart, HostFilm, Session, SessionOptions, hash_of_kernels,
+};
 
 use super::checkpoint::Checkpoint;
 use super::summary::Summary;
@@ -19,6 +21,9 @@ static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 pub struct Run {
     pub session: Session,
+    pub developer: Developer,
+    /// It is the one that denoises the image.
+    pub develops: bool,
     job: Job,
     size: [u32; 2],
     pub scene: Option<Arc<SceneSummary>>,
@@ -55,11 +60,13 @@ pub fn catch_interrupts() {
 
 impl Run {
     pub fn start(job: &Job, size: [u32; 2], options: SessionOptions, bar: Bar) -> Self {
-        let kernels_folder = options.kernels.clone();
+        let (kernels_folder, developer) = (options.kernels.clone(), Developer::on(options.device));
         let session = Session::start(options, || {});
         session.open(job);
         Self {
             session,
+            developer,
+            develops: false,
             job: job.clone(),
             size,
             scene: None,
@@ -157,7 +164,12 @@ impl Run {
             }
             Event::Finished => self.is_finished = true,
             Event::Stopped => _ = self.cut_short.get_or_insert(Exit::DEVICE_FAILURE),
-            Event::DeviceOpened(device) => self.summary.device = device.description,
+            Event::DeviceOpened(device) => {
+                if self.develops {
+                    self.developer.expect(device.id, self.job.image.denoiser);
+                }
+                self.summary.device = device.description;
+            }
             Event::AcceleratorOpened { kind, .. } => self.summary.accelerator = Some(kind),
             Event::Notice(notice) => self.warn(&notice),
             Event::Fault(fault) => {

@@ -5,6 +5,7 @@ use std::path::Path;
 use candela_device::{AcceleratorKind, BvhStats, FaultKind, KernelTime, PixelTrace};
 use candela_document::ImageFormat;
 use candela_scene::UpAxis;
+use candela_settings::Denoiser;
 use serde::Serialize;
 
 use crate::terminal::{Exit, FaultRecord, print, print_json, say};
@@ -29,6 +30,8 @@ pub struct Summary {
     pub load_seconds: f64,
     pub build_seconds: f64,
     pub render_seconds: f64,
+    pub denoiser: Denoiser,
+    pub denoise_seconds: f64,
     pub first_frame_seconds: Option<f64>,
     pub paths: u64,
     pub rays: u64,

@@ -4,10 +4,10 @@ use std::fs;
 use std::ops::Range;
 use std::path::Path;
 
-use candela_device::{FilmLayout, Layer, Word};
+use candela_device::{FilmLayout, Layer, PrintForm, Word};
 use candela_document::atomic_file::{self, AnyResult};
 use candela_document::{ImageOptions, Limits, Turn};
-use candela_settings::{Development, MAX_SAMPLES, RenderSettings, ToneMapping};
+use candela_settings::{MAX_SAMPLES, RenderSettings, ToneMapping};
 use exr::meta::MetaData;
 use exr::prelude::{
     AnyChannel, AttributeValue, Compression, FlatSamples, LayerAttributes, ReadChannels, ReadLayers, Text,
@@ -16,6 +16,7 @@ use exr::prelude::{
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
+use super::print::Print;
 use super::{HostFilm, Recipe, new_memory};
 use crate::Product;
 use crate::files::host_memory;
@@ -108,7 +109,8 @@ impl HostFilm {
     pub fn store(&self, path: &Path, label: &Label) -> Result<(), String> {
         atomic_file::write(path, |file| {
             let layout = FilmLayout::of(&self.settings);
-            let mut channels = radiance_channels(&self.negative(Development::default()))?;
+            let mut channels =
+                radiance_channels(&self.settings, Print::here(self, PrintForm::Radiance, None)?.bytes());
             for layer in stored_layers(layout, VERSION) {
                 let words = bytemuck::cast_slice(&self.bytes()[layout.layer(layer)]);
                 channels.extend(layer.stored_channels().enumerate().map(|(index, (name, word))| {

@@ -1,10 +1,11 @@
 //! Samples outside a session: checkpoints, the parts of a split render, and their sums.
 
+mod developer;
 mod file;
 mod hashes;
 mod merge;
-mod oidn;
 mod outputs;
+mod print;
 mod recipe;
 mod resume;
 mod terms;
@@ -13,10 +14,13 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use candela_device::{FilmLayout, Negative, SharedMemory};
+use candela_device::{Care, FilmLayout, Negative, PrintForm, SharedMemory};
 use candela_document::{ImageFormat, ImageOptions};
-use candela_settings::{Development, RenderSettings, ToneMapping};
+use candela_settings::{Denoiser, Development, RenderSettings, ToneMapping};
+pub(crate) use developer::FAULTS_OF_A_DENOISER;
+pub use developer::{Denoised, Developer, check_denoiser};
 pub use file::Label;
+use glam::Vec4;
 pub(crate) use hashes::is_kernel_source;
 pub use hashes::{hash_of_file, hash_of_kernels};
 pub use merge::{Merged, merge};
@@ -24,6 +28,7 @@ pub use outputs::{check_output, check_part_output};
 pub use recipe::Recipe;
 pub use resume::Resumption;
 
+use self::print::Print;
 use crate::files::{host_memory, image_file};
 use crate::schedule::scheduler::Cursor;
 use crate::{Picture, Product};
@@ -62,12 +67,41 @@ impl HostFilm {
         &self.memory.bytes()[..FilmLayout::of(&self.settings).bytes()]
     }
 
-    pub fn negative(&self, development: Development) -> Negative<'_> {
-        Negative { settings: &self.settings, film: self.bytes(), development, clean_subject: None }
+    pub(crate) fn negative(&self) -> Negative<'_> {
+        Negative { settings: &self.settings, film: self.bytes() }
     }
 
-    pub fn picture(&self, development: Development) -> Result<Picture, String> {
-        Picture::of(&self.negative(development))
+    pub fn picture(
+        &self,
+        developer: &Developer,
+        development: Development,
+        care: Care,
+    ) -> Result<Picture, String> {
+        let print = self.print(developer, PrintForm::Codes(development.tone), development.denoiser, care)?;
+        let part = self.negative().printed_part();
+        Ok(Picture { size: [part.width, part.height], pixels: bytemuck::cast_slice(print.bytes()).to_vec() })
+    }
+
+    /// With premultiplied alpha.
+    pub fn radiance(
+        &self,
+        developer: &Developer,
+        denoiser: Denoiser,
+        care: Care,
+    ) -> Result<Vec<Vec4>, String> {
+        Ok(bytemuck::cast_slice(self.print(developer, PrintForm::Radiance, denoiser, care)?.bytes()).to_vec())
+    }
+
+    fn print(
+        &self,
+        developer: &Developer,
+        form: PrintForm,
+        denoiser: Denoiser,
+        care: Care,
+    ) -> Result<Print, String> {
+        let (print, denoised) = developer.print(self, form, denoiser, care)?;
+        denoised.warning("The picture").inspect(|warning| log::warn!("{warning}"));
+        Ok(print)
     }
 
     /// For a caller that keeps the film after an error. Any other does better to try.
@@ -76,27 +110,18 @@ impl HostFilm {
         host_memory::check("saving", &self.settings, bytes)
     }
 
-    /// Returns a warning if the built-in denoiser had to stand in.
     pub fn save_image(
         &self,
+        developer: &Developer,
         path: &Path,
         tone: ToneMapping,
         options: ImageOptions,
         object_names: &[String],
-    ) -> Result<Option<String>, String> {
+    ) -> Result<Denoised, String> {
         check_output(path)?;
-        let negative = self.negative(Development { tone, ..Development::default() });
-        let library = image_file::denoiser_library(options.denoiser)?.filter(|_| negative.guide(0).is_some());
-        let clean = library.map(|_| oidn::denoise(self)).transpose();
-        let clean_subject =
-            clean.as_ref().ok().and_then(Option::as_ref).map(|it| bytemuck::cast_slice(it.bytes()));
-        image_file::save(path, Negative { clean_subject, ..negative }, options, object_names)?;
-        Ok(clean.err().map(|cause| {
-            format!(
-                "Intel Open Image Denoise failed: {cause}. {} is denoised by the built-in filter",
-                path.display()
-            )
-        }))
+        let form = image_file::form_for(ImageFormat::of(path)?, options, tone);
+        let (print, denoised) = developer.print(self, form, options.denoiser, Care::Final)?;
+        image_file::save(path, &self.negative(), print.bytes(), options, object_names).map(|()| denoised)
     }
 
     /// Of films with the same settings, and no sample in common. One at a time is held beside the sum.

@@ -1,7 +1,8 @@
 //! The picture's size and quality, and the ways out.
 
-use candela_document::{Denoiser, Job, JobSetting, MAX_TURNTABLE_FRAMES};
+use candela_document::{Job, JobSetting, MAX_TURNTABLE_FRAMES};
 use candela_scene::parameter::{Choice, Group};
+use candela_settings::Denoiser;
 use candela_settings::MAX_IMAGE_SIDE;
 use egui::{Button, ComboBox, DragValue, Ui};
 
@@ -70,24 +71,20 @@ fn frame(ui: &mut Ui, state: &State, controls: &mut Controls) {
 
 fn quality(ui: &mut Ui, state: &State, job: &mut Job) {
     settings(ui, job, Group::Quality);
-    let name = |denoiser| match denoiser {
-        Denoiser::Auto if state.has_oidn => "Auto: Intel OIDN",
-        Denoiser::Auto => "Auto: built-in",
-        _ => {
-            Denoiser::OPTIONS.iter().find(|(option, ..)| *option == denoiser).map_or("", |(.., label)| label)
-        }
+    let (wanted, in_use) = (job.image.denoiser, state.status.denoiser.map(|method| method.denoiser()));
+    let name =
+        |denoiser| Denoiser::OPTIONS.iter().find(|it| it.0 == denoiser).map_or("", |(.., label)| label);
+    let shown = match in_use.filter(|&used| used != wanted && wanted != Denoiser::Off) {
+        Some(used) if wanted == Denoiser::Auto => format!("Auto: {}", name(used)),
+        Some(used) => format!("{}, for now", name(used)),
+        None => name(wanted).into(),
     };
-    let tip = "For exports. The window always uses the built-in one, unless this is off.";
-    row(ui, JobSetting::of_flag("denoise").about.form.label, tip, |ui| {
-        let list = ComboBox::from_id_salt("denoiser").selected_text(name(job.image.denoiser));
-        let list = list.show_ui(ui, |ui| {
-            for &(option, ..) in Denoiser::OPTIONS {
-                let item = Button::selectable(job.image.denoiser == option, name(option));
-                let item = ui.add_enabled(option != Denoiser::Oidn || state.has_oidn, item);
-                if item
-                    .on_disabled_hover_text("Not installed. The manual's page on pictures says how.")
-                    .clicked()
-                {
+    row(ui, JobSetting::of_flag("denoise").about.form.label, "For the window, and for exports.", |ui| {
+        let list = ComboBox::from_id_salt("denoiser").selected_text(shown).show_ui(ui, |ui| {
+            for &(option, _, label) in Denoiser::OPTIONS {
+                let obstacle = state.missing_denoisers.iter().find(|(missing, _)| *missing == option);
+                let item = ui.add_enabled(obstacle.is_none(), Button::selectable(wanted == option, label));
+                if item.on_disabled_hover_text(obstacle.map_or("", |(_, why)| why)).clicked() {
                     job.image.denoiser = option;
                 }
             }

@@ -1,12 +1,11 @@
 //! The artist's panels, and the hand in the picture.
 
 use candela_device::Picked;
-use candela_document::{
-    Denoiser, Group, JobSetting, LampKind, Lighting, Object, ObjectEdit, Region, SceneGraph,
-};
+use candela_document::{Group, JobSetting, LampKind, Lighting, Object, ObjectEdit, Region, SceneGraph};
 use candela_render::ExportProgress;
 use candela_scene::parameter::Value;
 use candela_scene::{Material, Projection, Sample, Slot, Studio, UpAxis};
+use candela_settings::Denoiser;
 use candela_settings::ToneCurve;
 use egui::accesskit::Role;
 use egui::{Key, Modifiers, PointerButton, Pos2, Rect, pos2, vec2};

@@ -1,0 +1,77 @@
+// Generated from shaders/src/abi/denoise.rs by `cargo xtask abi`.
+#pragma once
+#include "base/buffer.cuh"
+#include "abi/film.h"
+
+constexpr static const u32 DENOISED_SAMPLES = 512;
+
+constexpr static const u32 CONVERGED_SAMPLES = 4096;
+
+struct alignas(16) DenoiseFeature {
+    Vec3 normal;
+    float nearness;
+    float lightness;
+    float slope_x;
+    float slope_y;
+    u32 padding;
+};
+
+struct DenoiseParams {
+    Film film;
+    Buffer<DenoiseFeature> features;
+    Buffer<Vec4> source;
+    Buffer<Vec4> target;
+    Buffer<Vec4> clean;
+    u32 region[4];
+    u32 stride;
+    u32 is_shadow;
+    u32 trusts_depth;
+    u32 is_transparent;
+    u32 has_ground;
+    u32 first_kept;
+};
+
+struct NetworkParams {
+    Film film;
+    Buffer<Vec4> color;
+    Buffer<Vec4> albedo;
+    Buffer<Vec4> normal;
+    Buffer<Vec4> answer;
+    Buffer<Vec4> clean;
+    u32 window[4];
+    u32 core[4];
+    Vec3 axes[3];
+    float gain;
+    u32 is_alpha;
+    u32 is_transparent;
+};
+
+struct Pinhole {
+    Vec3 eye;
+    Vec3 right;
+    Vec3 down;
+    Vec3 forward;
+    float pixel_size;
+    u32 is_orthographic;
+    u32 width;
+    u32 height;
+};
+
+struct ReprojectParams {
+    Film film;
+    Buffer<Vec4> preview;
+    Buffer<Vec4> earlier;
+    Buffer<float> earlier_nearness;
+    Buffer<Vec4> target;
+    Pinhole preview_view;
+    Pinhole earlier_view;
+    Pinhole target_view;
+    float dark;
+    u32 padding;
+};
+
+static_assert(sizeof(DenoiseFeature) == 32 && alignof(DenoiseFeature) == 16);
+static_assert(sizeof(DenoiseParams) == 200 && alignof(DenoiseParams) == 8);
+static_assert(sizeof(NetworkParams) == 256 && alignof(NetworkParams) == 8);
+static_assert(sizeof(Pinhole) == 64 && alignof(Pinhole) == 4);
+static_assert(sizeof(ReprojectParams) == 360 && alignof(ReprojectParams) == 8);

@@ -1,0 +1,47 @@
+//! Films that only the parent holds, as it does those too large for a card.
+
+use nix::sys::signal::Signal;
+
+use crate::support::{Finished, Running, Studio, Test, signal, tests};
+
+pub const TESTS: &[Test] =
+    tests![a_paged_film_gives_the_same_bits, a_paged_film_outlasts_kills_while_checkpoints_are_written,];
+
+/// With every layer, that is about eight of the usual render's 36 rows.
+const LIMIT: (&str, &str) = ("CANDELA_PAGE_FILMS_OVER", "40000");
+
+fn render_paged(studio: &Studio, flags: &str) -> Finished {
+    let mut command = studio.command(&studio.render_arguments(&format!("--log-level=trace {flags}")));
+    Finished::from(command.env(LIMIT.0, LIMIT.1).output().unwrap()).exits(0).says("of rows 0..8 ")
+}
+
+fn a_paged_film_gives_the_same_bits(studio: &Studio) {
+    for flags in
+        ["", "--spp=64 --noise=0.05", "--spp=40 --noise=0.05 --inject=illegal-address@15 --inject-count=3"]
+    {
+        let flags = format!("--layers {flags}");
+        let paths = render_paged(studio, &flags).json()["paths"].as_f64().unwrap();
+        let paged = studio.take_image();
+        let whole = studio.render(&flags).exits(0).json()["paths"].as_f64().unwrap();
+        assert!(paged.has_the_bits_of(&studio.take_image()) && (paths / whole - 1.0).abs() < 0.01, "{flags}");
+    }
+    render_paged(studio, "--layers --spp=3 --checkpoint=kept.exr");
+    assert_eq!(render_paged(studio, "--layers --checkpoint=kept.exr").json()["resumed_spp"], 3);
+    assert!(studio.take_image().has_the_bits_of(&studio.render_image("--layers")));
+}
+
+fn a_paged_film_outlasts_kills_while_checkpoints_are_written(studio: &Studio) {
+    // The threshold is never met, and makes a pass of every 16 samples.
+    let work = "--layers --spp=800 --noise=0.0001";
+    let flags = format!("{work} --log-level=trace --checkpoint=kept.exr --checkpoint-every=0.01");
+    let mut command = studio.command(&studio.render_arguments(&flags));
+    command.env(LIMIT.0, LIMIT.1);
+    let mut render = Running::start(command);
+    for launches in [3, 11, 7] {
+        let worker = render.next_worker();
+        (0..launches).for_each(|_| render.wait_for_launch());
+        signal(worker, Signal::SIGKILL);
+    }
+    assert_eq!(render.finish().exits(0).faults().len(), 3);
+    assert!(studio.take_image().has_the_bits_of(&studio.render_image(work)));
+}
