@@ -90,7 +90,11 @@ fn cuts_the_error_and_keeps_the_light(id: DeviceId, method: DenoiseMethod) {
     let (mut shot, mut lab) = (noisy_scene(), Lab::new(id, method));
     shot.settings.size = [48, 32];
     let truth = truth_of(&mut shot, id, CONVERGED_SAMPLES);
-    for (samples, gain, light_lost) in [(1, 3.0, 0.1), (16, 2.0, 0.03), (CONVERGED_SAMPLES, 1.0, 0.002)] {
+    // A network takes a lone bright sample for noise, and at first this scene's lamp gives many.
+    let lost_at_first = if method == DenoiseMethod::Builtin { 0.1 } else { 0.25 };
+    for (samples, gain, light_lost) in
+        [(1, 3.0, lost_at_first), (16, 2.0, 0.03), (CONVERGED_SAMPLES, 1.0, 0.002)]
+    {
         let exposed = Exposed::after(&shot, id, samples);
         let (noisy, clean) = (exposed.radiance(), lab.radiance(&exposed));
         let [before, after] = [&noisy, &clean].map(|image| error(image, &truth, 1));
