@@ -74,7 +74,7 @@ class Bench:
 
 
 def resident_bytes(pid: int) -> int:
-    """Of a process and its children. Memory that they share counts twice."""
+    """Of a process and its children. Memory that they share counts in each that has touched it."""
     total = 0
     for stat in Path("/proc").glob("[0-9]*/stat"):
         with suppress(OSError):

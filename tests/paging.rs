@@ -1,11 +1,15 @@
 //! Films that only the parent holds, as it does those too large for a card.
 
-use nix::sys::signal::Signal;
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
 
 use crate::support::{Finished, Running, Studio, Test, signal, tests};
 
-pub const TESTS: &[Test] =
-    tests![a_paged_film_gives_the_same_bits, a_paged_film_outlasts_kills_while_checkpoints_are_written,];
+pub const TESTS: &[Test] = tests![
+    a_paged_film_gives_the_same_bits,
+    a_film_that_is_printed_in_strips_gives_the_same_image,
+    a_paged_film_outlasts_kills_while_checkpoints_are_written,
+];
 
 /// With every layer, that is about eight of the usual render's 36 rows.
 const LIMIT: (&str, &str) = ("CANDELA_PAGE_FILMS_OVER", "40000");
@@ -28,6 +32,22 @@ fn a_paged_film_gives_the_same_bits(studio: &Studio) {
     render_paged(studio, "--layers --spp=3 --checkpoint=kept.exr");
     assert_eq!(render_paged(studio, "--layers --checkpoint=kept.exr").json()["resumed_spp"], 3);
     assert!(studio.take_image().has_the_bits_of(&studio.render_image("--layers")));
+}
+
+fn a_film_that_is_printed_in_strips_gives_the_same_image(studio: &Studio) {
+    // Three strips, of one pass and of several.
+    for flags in ["--denoise=builtin", "--denoise=off --transparent --inject=illegal-address@1"] {
+        let work =
+            format!("--size=8x4500 --eye=0,3,9 --fov=30 --spp=2 --bounces=1 --log-level=trace {flags}");
+        let mut command = studio.command(&studio.render_arguments(&work));
+        command.env(LIMIT.0, "200000");
+        let mut render = Running::start(command);
+        let worker = render.next_worker();
+        (0..12).for_each(|_| render.wait_for_launch());
+        kill(Pid::from_raw(worker), Signal::SIGKILL).ok();
+        render.finish().exits(0).says("printed rows 0..").says("..4500 of the image");
+        assert!(studio.take_image().has_the_bits_of(&studio.render_image(&work)), "{flags}");
+    }
 }
 
 fn a_paged_film_outlasts_kills_while_checkpoints_are_written(studio: &Studio) {

@@ -34,7 +34,7 @@ pub use compute::device::{Device, DeviceOptions, KernelTime};
 pub use cuda::driver::cuda_device_count;
 pub use denoise::{Care, DenoiseMethod, DenoiseMethods, Errand, NoiseFilter, check_oidn};
 pub use film::layers::{FilmLayout, FilmPixel, FilmSnapshot, Layer, Word};
-pub use film::negative::{Guide, Negative, PrintForm};
+pub use film::negative::{Guide, Negative, PrintForm, Strip};
 pub use film::retiring::retire_on_the_host;
 pub use materials::{DeviceMaterials, MaterialTraits, PackedMaterials, Shading};
 pub use optix::is_optix_installed;

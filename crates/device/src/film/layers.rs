@@ -164,7 +164,7 @@ impl FilmLayout {
     }
 
     /// Where each layer has these rows, and where it has them in a film of only those.
-    pub(crate) fn rows_by_layer(
+    pub fn rows_by_layer(
         self,
         rows: &Range<u32>,
     ) -> impl Iterator<Item = (Range<usize>, Range<usize>)> + use<> {

@@ -20,6 +20,28 @@ pub struct Negative<'a> {
     pub settings: &'a RenderSettings,
     /// Aligned to 16 bytes, as shared memory is.
     pub film: &'a [u8],
+    /// With one, only its window is printed.
+    pub strip: Option<&'a Strip>,
+}
+
+/// Rows that can be printed before those below them exist, and leave no seam.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Strip {
+    pub window: Range<u32>,
+    /// The rows that it answers for.
+    pub core: Range<u32>,
+    /// What brings the picture to about middle grey.
+    gain: f32,
+}
+
+impl Strip {
+    pub fn all(height: u32, gain: f32) -> Vec<Self> {
+        Vec::from_iter(spans(0..height, MARGIN).into_iter().map(|it| Self {
+            window: it.window,
+            core: it.core,
+            gain,
+        }))
+    }
 }
 
 /// What each pixel of a print holds.
@@ -58,12 +80,17 @@ impl Negative<'_> {
     /// The part of the film that a print shows. A window's film covers more than its region.
     pub fn printed_part(&self) -> Tile {
         let FilmLayout { width, height, .. } = self.layout();
-        self.settings.region.unwrap_or(Tile { x: 0, y: 0, width, height })
+        let rows = self.strip.map_or(0..height, |strip| strip.window.clone());
+        self.settings.region.unwrap_or(Tile { x: 0, y: rows.start, width, height: rows.len() as u32 })
     }
 
     pub fn print_bytes(&self, form: PrintForm) -> usize {
         let Tile { width, height, .. } = self.printed_part();
         width as usize * height as usize * form.pixel_bytes()
+    }
+
+    pub fn has_guides(&self) -> bool {
+        !self.layout().layer(Layer::GUIDES).is_empty()
     }
 
     /// None if the film has no guides.
@@ -90,11 +117,12 @@ impl Negative<'_> {
         print: &mut [u8],
     ) -> Result<()> {
         let (layout, Tile { x, y, width, height }) = (self.layout(), self.printed_part());
-        let mut filter = filter.filter(|_| self.guide(0).is_some());
+        let mut filter = filter.filter(|_| self.has_guides());
         let margin = if filter.is_some() { MARGIN } else { 0 };
         let (columns, rows) = (spans(x..x + width, margin), spans(y..y + height, margin));
         let radiance = |pixels: Range<usize>| Ok(layout.radiance(self.film)[pixels].to_vec());
-        let gain = gain_of(layout.width, [x, y, x + width, y + height], radiance)?;
+        let metered = || gain_of(layout.width, [x, y, x + width, y + height], radiance);
+        let gain = self.strip.map_or_else(metered, |strip| Ok(strip.gain))?;
         let (kernel_form, tone) = match form {
             PrintForm::Codes(tone) | PrintForm::FineCodes(tone) => (abi::FORM_ENCODED, tone),
             PrintForm::Radiance => (abi::FORM_LINEAR, ToneMapping::default()),

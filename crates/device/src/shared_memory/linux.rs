@@ -2,6 +2,7 @@
 
 use std::fs::{File, OpenOptions};
 use std::io;
+use std::ops::Range;
 use std::os::fd::{AsRawFd, FromRawFd};
 use std::os::unix::fs::MetadataExt;
 
@@ -11,7 +12,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Debug)]
 pub struct Mapping {
     map: MmapRaw,
-    _file: File,
+    file: File,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -51,7 +52,13 @@ impl Mapping {
 
     fn map(file: File, len: usize, is_writable: bool) -> io::Result<Self> {
         let map = if is_writable { MmapOptions::map_raw } else { MmapOptions::map_raw_read_only };
-        Ok(Self { map: map(MmapOptions::new().len(len), &file)?, _file: file })
+        Ok(Self { map: map(MmapOptions::new().len(len), &file)?, file })
+    }
+
+    pub fn discard(&self, bytes: Range<usize>) {
+        let mode = libc::FALLOC_FL_PUNCH_HOLE | libc::FALLOC_FL_KEEP_SIZE;
+        // SAFETY: the file keeps its size, so every mapping stays valid. If it fails, the memory just stays in use.
+        unsafe { libc::fallocate(self.file.as_raw_fd(), mode, bytes.start as i64, bytes.len() as i64) };
     }
 
     pub fn as_mut_ptr(&self) -> *mut u8 {

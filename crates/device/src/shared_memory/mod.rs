@@ -5,6 +5,7 @@
 mod system;
 
 use std::io;
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
@@ -55,6 +56,11 @@ impl SharedMemory {
         assert!(self.is_writable, "the memory was opened read-only");
         // SAFETY: as in `bytes`, and the borrow is exclusive within this process.
         unsafe { std::slice::from_raw_parts_mut(self.map.as_mut_ptr(), self.handle.len) }
+    }
+
+    /// Gives these bytes' memory back to the system, where it can take it. No process may read them again.
+    pub fn discard(&self, bytes: Range<usize>) {
+        self.map.discard(bytes);
     }
 
     /// For a device or an atomic that writes while the memory is borrowed.

@@ -61,6 +61,9 @@ impl Mapping {
         Ok(Self { address: view.expose_provenance(), _section: section })
     }
 
+    /// A section is charged for whole, as long as it lives.
+    pub fn discard(&self, _: std::ops::Range<usize>) {}
+
     pub fn as_mut_ptr(&self) -> *mut u8 {
         ptr::with_exposed_provenance_mut(self.address)
     }

@@ -43,7 +43,7 @@ impl Exposed {
     }
 
     fn negative(&self) -> Negative<'_> {
-        Negative { settings: &self.settings, film: self.memory.bytes() }
+        Negative { settings: &self.settings, film: self.memory.bytes(), strip: None }
     }
 
     pub fn print<T: Pod>(

@@ -58,12 +58,36 @@ impl Product {
     }
 }
 
+impl Holder {
+    fn pages(self, layout: FilmLayout) -> bool {
+        self.can_page && layout.bytes() as u64 > LARGEST_UNPAGED_FILM
+    }
+}
+
 impl Saving {
+    /// The image, if nothing else needs the rows that have all their samples.
+    pub(crate) fn sole_image(self, settings: &RenderSettings) -> Option<(ImageFormat, ImageOptions)> {
+        let Some(Product::Image(format, options)) = self.product else { return None };
+        let needs_the_film = self.has_checkpoint
+            || self.other_sessions > 0
+            || settings.noise_threshold.is_some()
+            || format == ImageFormat::Exr && options.layers;
+        (!needs_the_film).then_some((format, options))
+    }
+
+    /// Such a film holds only the strip that is being printed, and the one that is being rendered.
+    pub(crate) fn spared_in_one_pass(self, settings: &RenderSettings, holder: Holder) -> u64 {
+        let layout = FilmLayout::of(settings);
+        let rows = layout.height.saturating_sub(2 * TILE_SIDE);
+        let is_pressed = holder.pages(layout) && self.sole_image(settings).is_some();
+        if is_pressed { layout.bytes() as u64 / u64::from(layout.height) * u64::from(rows) } else { 0 }
+    }
+
     /// At the most, from the first sample to the last file.
     pub(crate) fn bytes(self, layout: FilmLayout, holder: Holder) -> u64 {
         let film = layout.bytes() as u64;
         let (in_worker, snapshots) = match holder {
-            _ if holder.can_page && film > LARGEST_UNPAGED_FILM => (BANDS_BYTES, film),
+            _ if holder.pages(layout) => (BANDS_BYTES, film),
             Holder { is_a_card: true, .. } => (0, 2 * film),
             _ if film <= LARGEST_FILM_COPIED => (2 * film, 2 * film),
             _ => (film, 2 * film),

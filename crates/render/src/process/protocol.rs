@@ -6,7 +6,7 @@ use std::ops::Range;
 use candela_device::{
     AcceleratorChoice, AcceleratorKind, BvhStats, Care, DenoiseMethod, DenoiseMethods, DeviceError,
     DeviceInfo, Exception, Injection, KernelTime, MemoryUse, OutputTarget, PackedBvhHandle,
-    PackedEnvironmentHandle, PackedSceneHandle, Picked, PixelTrace, PrintForm, SharedMemoryHandle,
+    PackedEnvironmentHandle, PackedSceneHandle, Picked, PixelTrace, PrintForm, SharedMemoryHandle, Strip,
     WhySoftware,
 };
 use candela_document::Limits;
@@ -43,6 +43,7 @@ pub(crate) struct DeveloperConfig {
 pub(crate) struct PrintOrder {
     pub settings: RenderSettings,
     pub film: SharedMemoryHandle,
+    pub strip: Option<Strip>,
     /// Takes the result.
     pub print: SharedMemoryHandle,
     pub form: PrintForm,

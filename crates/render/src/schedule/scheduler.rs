@@ -92,6 +92,8 @@ pub(crate) struct Pace {
     /// The work in the first launch and in the first pass, when nothing has been timed.
     first_launch_fills: f64,
     first_pass_fills: f64,
+    /// At the least.
+    first_pass_samples: f64,
 }
 
 impl Pace {
@@ -104,6 +106,7 @@ impl Pace {
         slow_launch_seconds: f64::INFINITY,
         first_launch_fills: 0.5,
         first_pass_fills: 0.0,
+        first_pass_samples: 0.0,
     };
     /// An edit waits for the launch before it.
     pub const WATCHED: Self = Self { launch_seconds: 0.016, pass_seconds: 0.016, ..Self::MOVING };
@@ -115,9 +118,11 @@ impl Pace {
         slow_launch_seconds: 1.0,
         first_launch_fills: 4.0,
         first_pass_fills: 32.0,
+        first_pass_samples: 0.0,
     };
-    /// Each pass takes the whole film to the card and back.
-    pub const PAGED: Self = Self { pass_seconds: 60.0, first_pass_fills: 2048.0, ..Self::UNATTENDED };
+    /// Each pass takes the whole film to the card and back, and a film of one pass is never held whole.
+    pub const PAGED: Self =
+        Self { pass_seconds: 60.0, first_pass_fills: 2048.0, first_pass_samples: 64.0, ..Self::UNATTENDED };
 }
 
 /// What the next launch has to fit.
@@ -193,17 +198,17 @@ impl Scheduler {
 
     fn pass_samples(&self, demand: Demand) -> u32 {
         let Demand { pace, cursor, size: [width, height], .. } = demand;
-        let fill = demand.fill as f64;
+        let (fill, pixels) = (demand.fill as f64, f64::from(width) * f64::from(height));
         let paths = match self.whole_pass.filter(|_| cursor.samples > 0) {
             // One sample shows whether there is time for more.
             None if demand.seconds_left.is_some() => 0.0,
-            None => pace.first_pass_fills * fill,
+            None => (pace.first_pass_fills * fill).max(pace.first_pass_samples * pixels),
             Some(pass) => {
                 let paths = (pace.pass_seconds / pass.seconds_per_path()).max(pace.min_fills * fill);
                 paths.min(demand.seconds_left.unwrap_or(f64::INFINITY) / pass.seconds_per_path())
             }
         };
-        let samples = ((paths / (f64::from(width) * f64::from(height))) as u32).clamp(1, MAX_PASS_SAMPLES);
+        let samples = ((paths / pixels) as u32).clamp(1, MAX_PASS_SAMPLES);
         let samples_left = demand.stop_sample.saturating_sub(cursor.samples).max(1);
         // A power of two keeps a pixel's samples together in a warp.
         if samples >= samples_left { samples_left } else { 1 << samples.ilog2() }

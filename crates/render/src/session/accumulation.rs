@@ -9,6 +9,7 @@ use candela_document::Limits;
 use candela_settings::RenderSettings;
 
 use super::background::next_serial;
+use super::pressing::Pressing;
 use crate::process::protocol::{Band, FilmBrief, Tally};
 use crate::schedule::scheduler::Cursor;
 use crate::{FilmStart, HostFilm, Launch};
@@ -24,6 +25,7 @@ pub(super) struct Accumulation {
     pub clock: Option<Instant>,
     pub suspect: Option<Launch>,
     pub finished: bool,
+    pub pressing: Option<Pressing>,
 }
 
 pub(super) struct Snapshot {
@@ -52,6 +54,7 @@ impl Accumulation {
             clock: None,
             suspect: None,
             finished: false,
+            pressing: None,
         }
     }
 
@@ -69,6 +72,7 @@ impl Accumulation {
             cursor: tally.cursor,
             retired_pixels: tally.retired_pixels,
             memory: memory.clone(),
+            press: self.pressing.as_ref().map(|pressing| pressing.press.clone()),
         })
     }
 
@@ -110,6 +114,14 @@ impl Accumulation {
         let mut memory = match self.snapshot.take().map(|old| (old.tally, Arc::try_unwrap(old.memory))) {
             Some((_, Ok(memory))) => memory,
             None => SharedMemory::create(layout.bytes()).map_err(no_room)?,
+            // The press reads only rows above the band.
+            Some((before, Err(memory))) if self.pressing.is_some() => {
+                let snapshot = self.snapshot.insert(Snapshot { tally: before, memory });
+                let mut writer = SharedMemory::open(snapshot.memory.handle()).map_err(no_room)?;
+                layout.put_rows(writer.bytes_mut(), &band.rows, rows);
+                snapshot.tally = tally;
+                return Ok(snapshot);
+            }
             Some((tally, Err(shared))) => {
                 let shared = &self.snapshot.insert(Snapshot { tally, memory: shared }).memory;
                 let mut copy = SharedMemory::create(layout.bytes()).map_err(no_room)?;

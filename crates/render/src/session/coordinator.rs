@@ -35,7 +35,7 @@ pub(super) struct Coordinator {
     pub crew: Crew,
     pub recovery: Recovery,
     pub screen: Screen,
-    savers: Savers,
+    pub savers: Savers,
     /// Go out after the status that they belong to.
     pub events: Vec<Event>,
 }

@@ -10,6 +10,7 @@ mod coordinator;
 mod crew;
 mod export;
 mod news;
+mod pressing;
 mod recovery;
 mod saving;
 mod screen;

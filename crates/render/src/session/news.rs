@@ -156,7 +156,9 @@ impl Coordinator {
         let Some(worker) = &mut self.worker else { return };
         let Some(memory) = worker.snapshot_buffer.take_if(|lent| lent.handle() == buffer) else { return };
         log::debug!("snapshot at sample {}, row {}", tally.cursor.samples, tally.cursor.row);
-        let spare = match (self.film.as_mut().filter(|film| film.tally.film == tally.film), band) {
+        let film = self.film.as_mut().filter(|film| film.tally.film == tally.film);
+        let is_paged = film.is_some() && band.is_some();
+        let spare = match (film, band) {
             (Some(film), None) => film.keep(Snapshot { tally, memory }),
             (Some(film), Some(band)) => match film.take_in(&band, memory.bytes(), tally) {
                 Ok(Snapshot { tally, memory: whole }) => {
@@ -169,6 +171,9 @@ impl Coordinator {
         };
         if let Some(spare) = spare {
             worker.lend_snapshot_buffer(spare);
+        }
+        if is_paged && let Err(error) = self.press_finished_rows(tally.cursor) {
+            self.give_up(error);
         }
     }
 

@@ -25,7 +25,7 @@ pub(super) fn serve(device: &Device, denoising: &mut Denoising, inputs: &Receive
 fn print(device: &Device, denoising: &mut Denoising, order: &PrintOrder) -> Result<()> {
     let film = SharedMemory::open_read_only(order.film).map_err(system_error)?;
     let mut print = SharedMemory::open(order.print).map_err(system_error)?;
-    let negative = Negative { settings: &order.settings, film: film.bytes() };
+    let negative = Negative { settings: &order.settings, film: film.bytes(), strip: order.strip.as_ref() };
     denoising.with_the_best(device, order.denoiser, negative.layout().pixel_count() as u64, |filter| {
         negative.develop(device, Some((filter, order.care)), order.form, print.bytes_mut())
     })?;

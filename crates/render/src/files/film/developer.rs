@@ -6,8 +6,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
 use candela_device::{
-    Breadcrumb, Care, DenoiseMethod, DenoiseMethods, DeviceId, NoiseFilter, PrintForm, SharedMemory,
-    check_oidn, is_optix_installed,
+    Breadcrumb, Care, DenoiseMethod, DenoiseMethods, DeviceId, Negative, NoiseFilter, PrintForm,
+    SharedMemory, Strip, check_oidn, is_optix_installed,
 };
 use candela_settings::{Denoiser, Development};
 
@@ -68,6 +68,12 @@ impl Denoised {
         self.method.map_or(Denoiser::Off, DenoiseMethod::denoiser)
     }
 
+    /// With that of the next strip.
+    pub(super) fn join(&mut self, next: Self) {
+        (self.method, self.seconds) = (next.method, self.seconds + next.seconds);
+        self.failures.extend(next.failures);
+    }
+
     /// If a denoiser failed. `picture` is what the user calls the print.
     pub fn warning(&self, picture: impl fmt::Display) -> Option<String> {
         let method = self.method.filter(|_| !self.failures.is_empty())?;
@@ -111,18 +117,21 @@ impl Developer {
     pub(super) fn print(
         &self,
         film: &HostFilm,
+        strip: Option<&Strip>,
         form: PrintForm,
         denoiser: Denoiser,
         care: Care,
     ) -> Result<(Print, Denoised), String> {
-        if denoiser == Denoiser::Off || film.negative().guide(0).is_none() {
-            return Ok((Print::here(film, form, None)?, Denoised::default()));
+        let negative = Negative { strip, ..film.negative() };
+        if denoiser == Denoiser::Off || !negative.has_guides() {
+            return Ok((Print::here(negative, form, None)?, Denoised::default()));
         }
         let (mut state, started, mut failures) = (self.state(), Instant::now(), Vec::new());
-        let in_a_worker = match SharedMemory::create(film.negative().print_bytes(form)) {
+        let in_a_worker = match SharedMemory::create(negative.print_bytes(form)) {
             Ok(memory) => {
                 let (settings, print) = (film.settings.clone(), memory.handle());
-                let order = PrintOrder { settings, film: film.memory.handle(), print, form, denoiser, care };
+                let (film, strip) = (film.memory.handle(), strip.cloned());
+                let order = PrintOrder { settings, film, strip, print, form, denoiser, care };
                 state.carry_out(&order, &mut failures).map(|method| (Print::Shared(memory), method))
             }
             Err(error) => {
@@ -132,7 +141,7 @@ impl Developer {
         };
         let (print, method) = match in_a_worker {
             Some(outcome) => outcome,
-            None => (Print::here(film, form, Some(NoiseFilter::builtin()))?, DenoiseMethod::Builtin),
+            None => (Print::here(negative, form, Some(NoiseFilter::builtin()))?, DenoiseMethod::Builtin),
         };
         Ok((print, Denoised { method: Some(method), seconds: started.elapsed().as_secs_f64(), failures }))
     }

@@ -109,8 +109,10 @@ impl HostFilm {
     pub fn store(&self, path: &Path, label: &Label) -> Result<(), String> {
         atomic_file::write(path, |file| {
             let layout = FilmLayout::of(&self.settings);
-            let mut channels =
-                radiance_channels(&self.settings, Print::here(self, PrintForm::Radiance, None)?.bytes());
+            let mut channels = radiance_channels(
+                &self.settings,
+                Print::here(self.negative(), PrintForm::Radiance, None)?.bytes(),
+            );
             for layer in stored_layers(layout, VERSION) {
                 let words = bytemuck::cast_slice(&self.bytes()[layout.layer(layer)]);
                 channels.extend(layer.stored_channels().enumerate().map(|(index, (name, word))| {
@@ -152,7 +154,7 @@ impl HostFilm {
         if checksum_of_layers(layout, version, memory.bytes()) != expected {
             return Err(damaged(&"its samples do not match their checksum"));
         }
-        Ok((Self { settings, cursor, retired_pixels, memory: memory.into() }, label))
+        Ok((Self { settings, cursor, retired_pixels, memory: memory.into(), press: None }, label))
     }
 }
 

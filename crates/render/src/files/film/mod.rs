@@ -5,6 +5,7 @@ mod file;
 mod hashes;
 mod merge;
 mod outputs;
+mod press;
 mod print;
 mod recipe;
 mod resume;
@@ -25,6 +26,7 @@ pub(crate) use hashes::is_kernel_source;
 pub use hashes::{hash_of_file, hash_of_kernels};
 pub use merge::{Merged, merge};
 pub use outputs::{check_output, check_part_output};
+pub(crate) use press::Press;
 pub use recipe::Recipe;
 pub use resume::Resumption;
 
@@ -41,6 +43,8 @@ pub struct HostFilm {
     pub(crate) retired_pixels: u64,
     /// It may be longer than the film.
     pub(crate) memory: Arc<SharedMemory>,
+    /// With one, the top rows are gone, and the film gives only the image that it has begun.
+    pub(crate) press: Option<Arc<Press>>,
 }
 
 /// Where a session's film begins.
@@ -68,7 +72,7 @@ impl HostFilm {
     }
 
     pub(crate) fn negative(&self) -> Negative<'_> {
-        Negative { settings: &self.settings, film: self.bytes() }
+        Negative { settings: &self.settings, film: self.bytes(), strip: None }
     }
 
     pub fn picture(
@@ -99,7 +103,7 @@ impl HostFilm {
         denoiser: Denoiser,
         care: Care,
     ) -> Result<Print, String> {
-        let (print, denoised) = developer.print(self, form, denoiser, care)?;
+        let (print, denoised) = developer.print(self, None, form, denoiser, care)?;
         denoised.warning("The picture").inspect(|warning| log::warn!("{warning}"));
         Ok(print)
     }
@@ -120,8 +124,14 @@ impl HostFilm {
     ) -> Result<Denoised, String> {
         check_output(path)?;
         let form = image_file::form_for(ImageFormat::of(path)?, options, tone);
-        let (print, denoised) = developer.print(self, form, options.denoiser, Care::Final)?;
-        image_file::save(path, &self.negative(), print.bytes(), options, object_names).map(|()| denoised)
+        let save = |print: &[u8]| image_file::save(path, &self.negative(), print, options, object_names);
+        if let Some(press) = &self.press {
+            assert!((press.form, press.denoiser) == (form, options.denoiser), "another image was planned");
+            let sheet = press.advance(developer, self, usize::MAX)?;
+            return save(sheet.bytes()).map(|()| sheet.denoised.clone());
+        }
+        let (print, denoised) = developer.print(self, None, form, options.denoiser, Care::Final)?;
+        save(print.bytes()).map(|()| denoised)
     }
 
     /// Of films with the same settings, and no sample in common. One at a time is held beside the sum.
@@ -142,6 +152,7 @@ impl HostFilm {
             cursor,
             retired_pixels: 0,
             memory: memory.into(),
+            press: None,
         }))
     }
 }

@@ -1,9 +1,7 @@
 //! The pixels of a film's region, top row first.
 
-use candela_device::{Care, Device, DeviceId, DeviceOptions, NoiseFilter, PrintForm, SharedMemory};
+use candela_device::{Care, Device, DeviceId, DeviceOptions, Negative, NoiseFilter, PrintForm, SharedMemory};
 use glam::Vec4;
-
-use super::HostFilm;
 
 pub(super) enum Print {
     /// By a worker.
@@ -14,13 +12,16 @@ pub(super) enum Print {
 
 impl Print {
     /// In this process, on the CPU.
-    pub fn here(film: &HostFilm, form: PrintForm, mut filter: Option<NoiseFilter>) -> Result<Self, String> {
-        let (bytes, filter) =
-            (film.negative().print_bytes(form), filter.as_mut().map(|it| (it, Care::Final)));
+    pub fn here(
+        negative: Negative,
+        form: PrintForm,
+        mut filter: Option<NoiseFilter>,
+    ) -> Result<Self, String> {
+        let (bytes, filter) = (negative.print_bytes(form), filter.as_mut().map(|it| (it, Care::Final)));
         let mut memory = bytemuck::zeroed_vec::<Vec4>(bytes.div_ceil(size_of::<Vec4>()));
         let print = &mut bytemuck::cast_slice_mut(&mut memory)[..bytes];
         Device::open(DeviceOptions::new(DeviceId::Cpu))
-            .and_then(|cpu| film.negative().develop(&cpu, filter, form, print))
+            .and_then(|cpu| negative.develop(&cpu, filter, form, print))
             .map_err(|error| error.to_string())?;
         Ok(Self::Own(memory, bytes))
     }
