@@ -1,0 +1,90 @@
+#!/usr/bin/env python3
+"""Times the window's recovery from illegal and misaligned addresses, in turn. Needs an X display and xdotool."""
+
+import argparse
+import json
+import queue
+import statistics
+import subprocess
+import threading
+import time
+from collections.abc import Callable
+from typing import Any
+
+Status = dict[str, Any]
+PATIENCE_SECONDS = 30
+FAULT_KEYS = ("alt+i", "alt+m")
+
+
+class Window:
+    def __init__(self, command: list[str]) -> None:
+        self.process = subprocess.Popen([*command, "--status-lines"], stdout=subprocess.PIPE)
+        self.lines: queue.Queue[tuple[float, Status]] = queue.Queue()
+        threading.Thread(target=self.listen, daemon=True).start()
+        self.time, self.status = self.lines.get(timeout=PATIENCE_SECONDS)
+
+    def listen(self) -> None:
+        for line in self.process.stdout or ():
+            self.lines.put((time.monotonic(), json.loads(line)))
+
+    def wait_for(self, is_there: Callable[[Status], Any]) -> float:
+        """Returns when the window had drawn it."""
+        while not is_there(self.status):
+            self.time, self.status = self.lines.get(timeout=PATIENCE_SECONDS)
+        return self.time
+
+    def next_frame(self, after: float = 0.0) -> tuple[float, int]:
+        self.wait_for(lambda _: self.time >= after)
+        shown = self.status["frame"]
+        return self.wait_for(lambda now: now["frame"] != shown), self.status["frame"]["samples"]
+
+    def samples_a_second(self, start: float, end: float) -> float:
+        (first_time, first), (last_time, last) = self.next_frame(start), self.next_frame(end)
+        return (last - first) / (last_time - first_time)
+
+    def recover_from(self, keys: str) -> tuple[float, float, float]:
+        """The seconds until the panel and until a new worker's frame, and the speed in the second second."""
+        before = self.status
+        start = time.monotonic()
+        xdotool("key", keys)
+        panel = self.wait_for(lambda now: len(now["faults"]) > len(before["faults"]) and now["failure_panel"])
+        self.wait_for(lambda now: now["worker"] not in (None, before["worker"]))
+        frame, _ = self.next_frame()
+        return panel - start, frame - start, self.samples_a_second(start + 1, start + 2)
+
+
+def xdotool(*words: str) -> None:
+    subprocess.run(["xdotool", *words], check=True)
+
+
+def time_mode(command: list[str], mode: str, faults: int) -> None:
+    window = Window([*command, f"--output-buffer={mode}", "--spp=1048576"])
+    try:
+        xdotool("windowfocus", "--sync", str(window.status["window"]))
+        xdotool("key", "F12")
+        start = window.wait_for(lambda now: now["developer_panel"] and now["mode"] == mode)
+        usual = window.samples_a_second(start + 2, start + 3)
+        panels, frames, speeds = zip(*(window.recover_from(FAULT_KEYS[n % 2]) for n in range(faults)), strict=True)
+    finally:
+        window.process.kill()
+    median = statistics.median
+    print(
+        f"{mode}, median and worst of {faults}: panel {median(panels):.2f} and {max(panels):.2f} s, "
+        f"frame {median(frames):.2f} and {max(frames):.2f} s, "
+        f"{median(speeds) / usual:.0%} and {min(speeds) / usual:.0%} of {usual:.0f} samples a second",
+        flush=True,
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--modes", nargs="+", default=["device", "gl-interop", "zero-copy", "peer"])
+    parser.add_argument("--faults", type=int, default=20)
+    parser.add_argument("command", nargs="+", help="after `--`: the binary, a scene and flags")
+    arguments = parser.parse_args()
+    for mode in arguments.modes:
+        time_mode(arguments.command, mode, arguments.faults)
+
+
+if __name__ == "__main__":
+    main()
