@@ -14,8 +14,7 @@ use exr::prelude::{
     ImageAttributes, IntegerBounds, Layer, LayerAttributes, LineOrder, Text, Vec2, WritableImage,
 };
 use glam::Vec4;
-use image::codecs::jpeg::JpegEncoder;
-use image::{ExtendedColorType, ImageEncoder};
+use jpeg_encoder::{ColorType, SamplingFactor};
 use rayon::prelude::*;
 
 const JPEG_QUALITY: u8 = 95;
@@ -79,10 +78,15 @@ pub(crate) fn save(
                 )?;
             }
             ImageFormat::Jpeg => {
-                let bytes = converted(print, 3, over_white);
-                let mut encoder = JpegEncoder::new_with_quality(file, JPEG_QUALITY);
-                encoder.set_exif_metadata(EXIF_OF_SRGB.concat())?;
-                encoder.write_image(&bytes, width, height, ExtendedColorType::Rgb8)?;
+                let mut encoder = jpeg_encoder::Encoder::new(file, JPEG_QUALITY);
+                encoder.set_sampling_factor(SamplingFactor::R_4_4_4);
+                encoder.add_exif_metadata(&EXIF_OF_SRGB.concat())?;
+                encoder.encode(
+                    &converted(print, 3, over_white),
+                    width.try_into()?,
+                    height.try_into()?,
+                    ColorType::Rgb,
+                )?;
             }
         }
         Ok(())
