@@ -26,6 +26,8 @@ const PATIENCE_SECONDS: f64 = 30.0;
 pub(super) struct Frames {
     output: Option<Output>,
     denoising: Denoising,
+    /// For a running film on a card that has no network of its own.
+    stand_in: NoiseFilter,
     /// Of rows, in which the built-in filter works.
     bands: u32,
     /// Of the last frame; none before the first.
@@ -49,6 +51,7 @@ impl Frames {
         Self {
             output: None,
             denoising: Denoising::without(caution.failed_denoisers),
+            stand_in: NoiseFilter::builtin(),
             bands: 1 << caution.frame_shrinks,
             care: None,
             development: Development::default(),
@@ -92,7 +95,9 @@ impl Frames {
 
     pub fn write_if_due(&mut self, tracer: &mut Tracer, film: &Film) -> Result<()> {
         let (samples, is_on_a_card) = (film.tally.cursor.samples, tracer.device().cuda().is_some());
-        let has_time = !film.is_running() || is_on_a_card && film.age() > MOVING_TIME;
+        let method = self.denoising.method();
+        let is_quick = is_on_a_card && method != Some(DenoiseMethod::OidnOnCpu);
+        let has_time = !film.is_running() || is_quick && film.age() > MOVING_TIME;
         let care = if has_time && !film.is_preview { Care::Final } else { Care::Draft };
         self.stale |= care == Care::Final && self.care == Some(Care::Draft);
         let per_cost = if is_on_a_card { INTERVAL_PER_COST_ON_A_CARD } else { INTERVAL_PER_COST_ON_THE_CPU };
@@ -115,7 +120,8 @@ impl Frames {
         output.writer.write(tracer, &development, slot)?;
         let took = started.elapsed();
         log::trace!("a frame of {:?} pixels took {took:.2?}", film.size);
-        if !film.is_preview {
+        // Opening a network, or setting it up for another care, takes far longer than the next frame will.
+        if !film.is_preview && (method, self.care) == (self.denoising.method(), Some(care)) {
             self.cost.record(took);
         }
         output.held_slots.push(slot);
@@ -132,17 +138,21 @@ impl Frames {
         // A user who keeps moving must still see something.
         let is_owed = film.is_preview || film.is_quick && self.last_written.is_none() && care == Care::Draft;
         let errand = Errand { care, bands: self.bands, is_called_off: &|| !is_owed && is_film_outdated() };
-        let mut development = self.development;
+        let (mut development, is_on_a_card) = (self.development, device.cuda().is_some());
         let is_done = match wanted {
             Denoiser::Off => true,
             // A card takes far longer to open a network than to render a frame, so a worker's first does not wait.
-            _ if self.care.is_none() && care == Care::Draft && device.cuda().is_some() => {
+            _ if self.care.is_none() && care == Care::Draft && is_on_a_card => {
                 tracer.denoise(&mut NoiseFilter::builtin(), errand)?
             }
             _ => self.denoising.with_the_best(&device, wanted, film.pixels(), |filter| {
                 if has_converged && filter.method() == DenoiseMethod::Builtin {
                     development.denoiser = Denoiser::Off;
                     return Ok(true);
+                }
+                // A card would stand idle for seconds while the CPU denoises.
+                if is_on_a_card && filter.method() == DenoiseMethod::OidnOnCpu && care == Care::Draft {
+                    return tracer.denoise(&mut self.stand_in, errand);
                 }
                 tracer.denoise(filter, errand)
             })?,
