@@ -8,6 +8,7 @@ use crate::support::{Finished, Running, Studio, Test, signal, tests};
 pub const TESTS: &[Test] = tests![
     a_paged_film_gives_the_same_bits,
     a_film_that_is_printed_in_strips_gives_the_same_image,
+    several_devices_keep_all_rows_of_their_paged_films,
     a_paged_film_outlasts_kills_while_checkpoints_are_written,
 ];
 
@@ -35,7 +36,7 @@ fn a_paged_film_gives_the_same_bits(studio: &Studio) {
 }
 
 fn a_film_that_is_printed_in_strips_gives_the_same_image(studio: &Studio) {
-    // Three strips, of one pass and of several.
+    // Three strips. The fault makes a second pass.
     for flags in ["--denoise=builtin", "--denoise=off --transparent --inject=illegal-address@1"] {
         let work =
             format!("--size=8x4500 --eye=0,3,9 --fov=30 --spp=2 --bounces=1 --log-level=trace {flags}");
@@ -48,6 +49,14 @@ fn a_film_that_is_printed_in_strips_gives_the_same_image(studio: &Studio) {
         render.finish().exits(0).says("printed rows 0..").says("..4500 of the image");
         assert!(studio.take_image().has_the_bits_of(&studio.render_image(&work)), "{flags}");
     }
+}
+
+fn several_devices_keep_all_rows_of_their_paged_films(studio: &Studio) {
+    let work = "--size=8x4500 --spp=4 --bounces=1";
+    let mut command =
+        studio.command(&studio.render_arguments(&format!("{work} --device={0},{0}", studio.device)));
+    Finished::from(command.env(LIMIT.0, "200000").output().unwrap()).exits(0);
+    assert!(studio.take_image().distance_to(&studio.render_image(work)) < 1e-6);
 }
 
 fn a_paged_film_outlasts_kills_while_checkpoints_are_written(studio: &Studio) {

@@ -79,7 +79,8 @@ impl Saving {
     pub(crate) fn spared_in_one_pass(self, settings: &RenderSettings, holder: Holder) -> u64 {
         let layout = FilmLayout::of(settings);
         let rows = layout.height.saturating_sub(2 * TILE_SIDE);
-        let is_pressed = holder.pages(layout) && self.sole_image(settings).is_some();
+        // Windows takes no part of shared memory back.
+        let is_pressed = cfg!(unix) && holder.pages(layout) && self.sole_image(settings).is_some();
         if is_pressed { layout.bytes() as u64 / u64::from(layout.height) * u64::from(rows) } else { 0 }
     }
 

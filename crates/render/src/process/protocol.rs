@@ -133,6 +133,8 @@ pub(crate) struct FilmBrief {
     pub suspect: Option<Launch>,
     /// The film's clock has been running since the worker started.
     pub recovering: bool,
+    /// A paged film then takes far less memory, though its lower rows stay blank for longer.
+    pub prefers_one_pass: bool,
 }
 
 /// What has gone into a film.

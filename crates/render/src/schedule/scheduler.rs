@@ -120,9 +120,9 @@ impl Pace {
         first_pass_fills: 32.0,
         first_pass_samples: 0.0,
     };
-    /// Each pass takes the whole film to the card and back, and a film of one pass is never held whole.
-    pub const PAGED: Self =
-        Self { pass_seconds: 60.0, first_pass_fills: 2048.0, first_pass_samples: 64.0, ..Self::UNATTENDED };
+    /// Each pass takes the whole film to the card and back.
+    pub const PAGED: Self = Self { pass_seconds: 60.0, first_pass_fills: 2048.0, ..Self::UNATTENDED };
+    pub const PAGED_IN_ONE_PASS: Self = Self { first_pass_samples: 64.0, ..Self::PAGED };
 }
 
 /// What the next launch has to fit.

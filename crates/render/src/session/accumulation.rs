@@ -148,7 +148,7 @@ impl Accumulation {
         self.clock = self.clock.map(|_| Instant::now());
     }
 
-    pub fn brief(&self, revision: u64) -> FilmBrief {
+    pub fn brief(&self, revision: u64, prefers_one_pass: bool) -> FilmBrief {
         FilmBrief {
             generation: self.generation,
             revision,
@@ -156,6 +156,7 @@ impl Accumulation {
             tally: self.tally,
             suspect: self.suspect.clone(),
             recovering: self.clock.is_some(),
+            prefers_one_pass,
         }
     }
 

@@ -39,6 +39,10 @@ impl Allowance {
         Ok(())
     }
 
+    pub fn hopes_for_one_pass(&self) -> bool {
+        self.bytes_in_passes.is_some()
+    }
+
     /// For a paged film that turns out to take several passes.
     pub fn grant_whole(&mut self, film: &Accumulation) -> Result<(), String> {
         self.bytes_in_passes

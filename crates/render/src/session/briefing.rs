@@ -82,7 +82,9 @@ impl Coordinator {
             if let Some(snapshot) = &film.snapshot {
                 worker.share(Shared::Accumulation(snapshot.memory.handle()), snapshot.memory.clone());
             }
-            worker.send(Instruction::Render(Box::new(film.brief(scene.revision))));
+            worker.send(Instruction::Render(Box::new(
+                film.brief(scene.revision, self.allowance.hopes_for_one_pass()),
+            )));
         }
         Ok(())
     }

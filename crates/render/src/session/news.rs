@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use candela_device::{AcceleratorKind, DeviceError, DeviceInfo, SharedMemoryHandle, WhySoftware};
+use candela_device::{AcceleratorKind, DeviceError, DeviceInfo, FaultKind, SharedMemoryHandle, WhySoftware};
 
 use super::Event;
 use super::accumulation::Snapshot;
@@ -153,11 +153,18 @@ impl Coordinator {
     }
 
     fn snapshot(&mut self, tally: Tally, buffer: SharedMemoryHandle, band: Option<Band>) {
+        let is_last_pass = self.is_in_the_last_pass(tally.cursor);
         let Some(worker) = &mut self.worker else { return };
         let Some(memory) = worker.snapshot_buffer.take_if(|lent| lent.handle() == buffer) else { return };
         log::debug!("snapshot at sample {}, row {}", tally.cursor.samples, tally.cursor.row);
         let film = self.film.as_mut().filter(|film| film.tally.film == tally.film);
         let is_paged = film.is_some() && band.is_some();
+        if is_paged
+            && !is_last_pass
+            && let Some(Err(why)) = film.as_ref().map(|film| self.allowance.grant_whole(film))
+        {
+            return self.give_up(DeviceError::new(FaultKind::OutOfMemory, why));
+        }
         let spare = match (film, band) {
             (Some(film), None) => film.keep(Snapshot { tally, memory }),
             (Some(film), Some(band)) => match film.take_in(&band, memory.bytes(), tally) {
@@ -172,8 +179,8 @@ impl Coordinator {
         if let Some(spare) = spare {
             worker.lend_snapshot_buffer(spare);
         }
-        if is_paged && let Err(error) = self.press_finished_rows(tally.cursor) {
-            self.give_up(error);
+        if is_paged && is_last_pass {
+            self.press_finished_rows(tally.cursor);
         }
     }
 

@@ -3,8 +3,6 @@
 use std::sync::Arc;
 use std::thread::JoinHandle;
 
-use candela_device::{DeviceError, FaultKind};
-
 use super::coordinator::Coordinator;
 use crate::files::film::Press;
 use crate::files::image_file::form_for;
@@ -17,22 +15,25 @@ pub(super) struct Pressing {
 }
 
 impl Coordinator {
-    /// After a band has brought the film this far.
-    pub fn press_finished_rows(&mut self, cursor: Cursor) -> Result<(), DeviceError> {
-        let Some(film) = &mut self.film else { return Ok(()) };
-        let Some((format, options)) = self.allowance.sole_image(&film.settings) else { return Ok(()) };
-        if cursor.samples + cursor.pass_samples != self.standing.limits().samples {
-            return self
-                .allowance
-                .grant_whole(film)
-                .map_err(|why| DeviceError::new(FaultKind::OutOfMemory, why));
-        }
+    pub fn is_in_the_last_pass(&self, cursor: Cursor) -> bool {
+        cursor.samples + cursor.pass_samples == self.standing.limits().samples
+    }
+
+    /// After a band of the last pass has brought the film this far.
+    pub fn press_finished_rows(&mut self, cursor: Cursor) {
+        let Some(film) = &mut self.film else { return };
+        let Some((format, options)) = self.allowance.sole_image(&film.settings) else { return };
         let (layout, tone) = (film.layout(), self.standing.development().tone);
-        let pressing = film.pressing.get_or_insert_with(|| Pressing {
-            press: Press::new(layout, form_for(format, options, tone), options.denoiser, tone.exposure_stops)
-                .into(),
-            strips_given: 0,
-            thread: None,
+        let pressing = film.pressing.get_or_insert_with(|| {
+            let developer = self.savers.developer(self.crew.device(), self.recovery.caution.failed_denoisers);
+            let press = Press::new(
+                developer,
+                layout,
+                form_for(format, options, tone),
+                options.denoiser,
+                tone.exposure_stops,
+            );
+            Pressing { press: press.into(), strips_given: 0, thread: None }
         });
         let (press, strips) = (pressing.press.clone(), pressing.press.strips_above(cursor.row));
         if strips > std::mem::replace(&mut pressing.strips_given, strips)
@@ -40,9 +41,7 @@ impl Coordinator {
         {
             // The render waits for a slow denoiser, or finished rows would pile up.
             pressing.thread.take().map(JoinHandle::join);
-            let developer = self.savers.developer(self.crew.device(), self.recovery.caution.failed_denoisers);
-            pressing.thread = Some(std::thread::spawn(move || press.run(&developer, &saved, strips)));
+            pressing.thread = Some(std::thread::spawn(move || press.run(&saved, strips)));
         }
-        Ok(())
     }
 }

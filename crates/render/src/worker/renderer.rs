@@ -417,6 +417,7 @@ impl Renderer {
 
     fn pace(&self, film: &Film) -> Pace {
         match self.attended {
+            false if film.brief.prefers_one_pass => Pace::PAGED_IN_ONE_PASS,
             false if film.paging.is_some() => Pace::PAGED,
             false => Pace::UNATTENDED,
             true if film.age() < MOVING_TIME => Pace::MOVING,

@@ -114,8 +114,12 @@ impl RenderPlan {
 
     /// What the session of the device with this index has to leave room for. The first answers for them all.
     pub fn saving(&self, index: usize) -> Saving {
-        let image =
-            || ImageFormat::of(&self.frames[0].1).ok().map(|format| Product::Image(format, self.job.image));
+        let image = || {
+            ImageFormat::of(&self.frames[0].1)
+                .ok()
+                .filter(|_| index == 0)
+                .map(|format| Product::Image(format, self.job.image))
+        };
         Saving {
             product: if self.part.is_some() { Some(Product::Film) } else { image() },
             has_checkpoint: self.checkpoint.checkpoint.is_some(),

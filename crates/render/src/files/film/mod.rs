@@ -127,7 +127,7 @@ impl HostFilm {
         let save = |print: &[u8]| image_file::save(path, &self.negative(), print, options, object_names);
         if let Some(press) = &self.press {
             assert!((press.form, press.denoiser) == (form, options.denoiser), "another image was planned");
-            let sheet = press.advance(developer, self, usize::MAX)?;
+            let sheet = press.advance(self, usize::MAX)?;
             return save(sheet.bytes()).map(|()| sheet.denoised.clone());
         }
         let (print, denoised) = developer.print(self, None, form, options.denoiser, Care::Final)?;
@@ -139,6 +139,7 @@ impl HostFilm {
         let mut sum: Option<(RenderSettings, Cursor, SharedMemory)> = None;
         for film in films {
             let film = film?;
+            assert!(film.press.is_none(), "a film that has lost rows cannot be added");
             let layout = FilmLayout::of(&film.settings);
             let (_, cursor, memory) = match &mut sum {
                 Some(sum) => sum,

@@ -1,6 +1,6 @@
 //! Prints a paged film strip by strip as its rows get their last samples, and frees those rows.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use candela_device::{Care, FilmLayout, PrintForm, Strip};
 use candela_settings::Denoiser;
@@ -11,6 +11,7 @@ use super::{Denoised, Developer, HostFilm};
 
 #[derive(Debug)]
 pub(crate) struct Press {
+    developer: Arc<Developer>,
     pub form: PrintForm,
     pub denoiser: Denoiser,
     strips: Vec<Strip>,
@@ -39,11 +40,17 @@ impl std::fmt::Debug for Sheet {
 
 impl Press {
     /// A denoiser must know how bright the picture is before most of it exists, so the exposure tells it.
-    pub fn new(layout: FilmLayout, form: PrintForm, denoiser: Denoiser, exposure_stops: f32) -> Self {
+    pub fn new(
+        developer: Arc<Developer>,
+        layout: FilmLayout,
+        form: PrintForm,
+        denoiser: Denoiser,
+        exposure_stops: f32,
+    ) -> Self {
         let bytes = layout.pixel_count() * form.pixel_bytes();
         let pixels = bytemuck::zeroed_vec(bytes.div_ceil(size_of::<Vec4>()));
         let sheet = Sheet { pixels, bytes, strips_done: 0, denoised: Denoised::default() }.into();
-        Self { form, denoiser, strips: Strip::all(layout.height, exposure_stops.exp2()), sheet }
+        Self { developer, form, denoiser, strips: Strip::all(layout.height, exposure_stops.exp2()), sheet }
     }
 
     /// How many can be printed when the rows above this one are finished.
@@ -52,18 +59,13 @@ impl Press {
     }
 
     /// Prints what is left of the first so many strips.
-    pub(super) fn advance(
-        &self,
-        developer: &Developer,
-        film: &HostFilm,
-        strips: usize,
-    ) -> Result<MutexGuard<'_, Sheet>, String> {
+    pub(super) fn advance(&self, film: &HostFilm, strips: usize) -> Result<MutexGuard<'_, Sheet>, String> {
         let (mut sheet, layout) =
             (self.sheet.lock().unwrap_or_else(PoisonError::into_inner), FilmLayout::of(&film.settings));
         let row_bytes = layout.width as usize * self.form.pixel_bytes();
         for (index, strip) in self.strips.iter().enumerate().take(strips).skip(sheet.strips_done) {
             let (print, denoised) =
-                developer.print(film, Some(strip), self.form, self.denoiser, Care::Final)?;
+                self.developer.print(film, Some(strip), self.form, self.denoiser, Care::Final)?;
             let Strip { window, core, .. } = strip;
             let from = print.bytes().par_chunks(row_bytes).skip((core.start - window.start) as usize);
             let to = bytemuck::cast_slice_mut::<_, u8>(&mut sheet.pixels).par_chunks_mut(row_bytes);
@@ -81,8 +83,8 @@ impl Press {
     }
 
     /// An error leaves its strip to whoever saves the image.
-    pub fn run(&self, developer: &Developer, film: &HostFilm, strips: usize) {
-        if let Err(error) = self.advance(developer, film, strips) {
+    pub fn run(&self, film: &HostFilm, strips: usize) {
+        if let Err(error) = self.advance(film, strips) {
             log::info!("a strip was not printed: {error}");
         }
     }
