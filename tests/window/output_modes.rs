@@ -22,6 +22,7 @@ pub const CPU_TESTS: &[Test] = tests![
     window_leaves_a_mode_that_cannot_work_for_device,
     window_benchmark_times_what_works_and_explains_the_rest,
     window_benchmark_times_moves_and_edits,
+    window_looks_the_same_without_opengl,
 ];
 
 /// In the order of the developer panel's number keys.
@@ -136,6 +137,23 @@ fn window_leaves_a_mode_that_cannot_work_for_device(studio: &Studio) {
     assert!(window.status["obstacles"]["gl-interop"].is_string());
     assert!(window.status["notice"].as_str().is_some_and(|text| text.contains("needs a CUDA card")));
     window.quit();
+}
+
+fn window_looks_the_same_without_opengl(studio: &Studio) {
+    let [(with, picture), (without, same_picture)] =
+        [None, Some(("CANDELA_DRAW_WITHOUT_GL", "1"))].map(|variable| {
+            let mut command = studio.command(&studio.window_arguments("--size=160x120 --spp=4"));
+            command.envs(variable);
+            let mut window = Window::open(command);
+            window.wait_until_finished(4);
+            let shots = (window.screenshot(&format!("gl-{}", variable.is_none())), window.picture("either"));
+            window.quit();
+            shots
+        });
+    assert!(picture == same_picture);
+    // The status bar has timings.
+    let differing = with.iter().zip(without.iter()).filter(|(a, b)| a.abs_diff(**b) > 4).count();
+    assert!(differing < with.len() / 300, "{differing} channels differ");
 }
 
 fn window_benchmark_times_what_works_and_explains_the_rest(studio: &Studio) {

@@ -27,7 +27,7 @@ pub struct GlWindow {
     pub gl: Arc<glow::Context>,
     context: PossiblyCurrentContext,
     surface: Surface<WindowSurface>,
-    pub window: Window,
+    pub window: Arc<Window>,
 }
 
 impl GlWindow {
@@ -69,7 +69,7 @@ impl GlWindow {
         });
         // SAFETY: this is the thread's only context, and it is dropped after the output buffer.
         let output = unsafe { OutputBuffer::new(gl.clone(), wake) }?;
-        Ok(Self { output, gl, context, surface, window })
+        Ok(Self { output, gl, context, surface, window: window.into() })
     }
 
     pub fn fit_surface(&self) {

@@ -12,6 +12,7 @@ mod files;
 mod gl_window;
 mod navigation;
 mod options;
+mod painter;
 mod path_prompt;
 mod state;
 mod sweeps;

@@ -34,6 +34,8 @@ pub struct OutputBuffer {
     gl: Arc<glow::Context>,
     wake: Wake,
     texture: FrameTexture,
+    /// Takes the texture's place once the window has left OpenGL.
+    host_frame: Option<HostFrame>,
     /// Oldest first. All but the last wait for the worker to let go of them.
     buffers: Vec<Slots>,
     display_card: DisplayCard,
@@ -41,6 +43,12 @@ pub struct OutputBuffer {
     obstacles: HashMap<OutputMode, String>,
     present_times: HashMap<OutputMode, VecDeque<Duration>>,
     last_id: u64,
+}
+
+#[derive(Default)]
+struct HostFrame {
+    size: [u32; 2],
+    pixels: Vec<[u8; 4]>,
 }
 
 impl OutputBuffer {
@@ -51,6 +59,7 @@ impl OutputBuffer {
     pub unsafe fn new(gl: Arc<glow::Context>, wake: impl Fn() + Send + Sync + 'static) -> Result<Self> {
         Ok(Self {
             texture: FrameTexture::new(&gl)?,
+            host_frame: None,
             gl,
             wake: Arc::new(wake),
             buffers: Vec::new(),
@@ -64,6 +73,15 @@ impl OutputBuffer {
 
     pub fn texture(&self) -> glow::Texture {
         self.texture.texture
+    }
+
+    /// From now on frames end in `host_frame`, and give OpenGL no work.
+    pub fn leave_gl(&mut self) {
+        self.host_frame = Some(HostFrame::default());
+    }
+
+    pub fn host_frame(&self) -> Option<([u32; 2], &[[u8; 4]])> {
+        self.host_frame.as_ref().filter(|it| !it.pixels.is_empty()).map(|it| (it.size, &it.pixels[..]))
     }
 
     pub fn status(&self) -> [ModeStatus; 4] {
@@ -115,10 +133,19 @@ impl OutputBuffer {
     /// came by and the time that it took, or nothing if it failed: the next `update` then changes mode.
     pub fn present(&mut self, target: u64, slot: usize, size: [u32; 2]) -> Option<(OutputMode, Duration)> {
         let slots = self.buffers.iter().find(|slots| slots.target.id == target)?;
-        // SAFETY: the GL context is current. What the window drew last is no part of this frame's time.
-        unsafe { self.gl.finish() };
+        if self.host_frame.is_none() {
+            // SAFETY: the GL context is current. What the window drew last is no part of this frame's time.
+            unsafe { self.gl.finish() };
+        }
         let (mode, start) = (slots.target.mode, Instant::now());
-        if let Err(error) = slots.present(slot, size, &mut self.texture) {
+        let outcome = match &mut self.host_frame {
+            Some(frame) => slots.host_bytes(slot, size)?.map(|bytes| {
+                bytemuck::cast_slice(bytes).clone_into(&mut frame.pixels);
+                frame.size = size;
+            }),
+            None => slots.present(slot, size, &mut self.texture),
+        };
+        if let Err(error) = outcome {
             self.rule_out(mode, error.to_string());
             return None;
         }
@@ -156,6 +183,10 @@ impl OutputBuffer {
             note(&[OutputMode::GlInterop, OutputMode::ZeroCopy, OutputMode::Peer], NEEDS_CUDA.to_owned());
             return None;
         };
+        if self.host_frame.is_some() {
+            note(&[OutputMode::GlInterop, OutputMode::Peer], "the window draws without OpenGL".into());
+            return None;
+        }
         let display = self.display_card.ordinal(&self.gl, &self.wake)?;
         let display = display
             .map_err(|error| note(&[OutputMode::GlInterop, OutputMode::Peer], error.to_string()))

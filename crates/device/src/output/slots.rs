@@ -43,6 +43,12 @@ impl Slots {
         })
     }
 
+    /// None if the slots are on a card.
+    pub fn host_bytes(&self, slot: usize, size: [u32; 2]) -> Option<Result<&[u8]>> {
+        let Storage::Host(memory) = &self.storage else { return None };
+        Some(self.target.layout.frame(slot, size).map(|frame| &memory.bytes()[frame]))
+    }
+
     pub fn present(&self, slot: usize, size: [u32; 2], texture: &mut FrameTexture) -> Result<()> {
         let frame = self.target.layout.frame(slot, size)?;
         let pixels = match &self.storage {

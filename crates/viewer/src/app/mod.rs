@@ -155,6 +155,13 @@ impl App {
         app
     }
 
+    pub fn has_left_gl(&mut self) {
+        let notice = "The card's OpenGL has stalled, so the window now draws without it";
+        log::warn!("{notice}");
+        self.state.notice = Some(notice.into());
+        self.ask_for_frame();
+    }
+
     pub fn has_quit(&self) -> bool {
         self.quit
     }

@@ -8,24 +8,26 @@ use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
 use candela_render::Cost;
-use egui_glow::EguiGlow;
 use winit::application::ApplicationHandler;
 use winit::dpi::{LogicalSize, PhysicalSize};
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow};
 use winit::window::{Window, WindowAttributes, WindowId};
 
-use self::pace::rest_after;
+use self::pace::{Stalls, rest_after};
 use self::status_line::StatusLines;
 use crate::action::Departure;
 use crate::app::{App, Wake};
 use crate::gl_window::{GlWindow, connect_to_display};
+use crate::painter::Painter;
 use crate::state::State;
 use crate::sweeps::latency::Drawn;
 use crate::{ViewerError, ViewerOptions, ui};
 
 /// For this long after input, frames are drawn as soon as they come.
 const STEERING_TIME: Duration = Duration::from_millis(500);
+/// For a host that is known to stall, so that not even the first fault does.
+const WITHOUT_GL_VARIABLE: &str = "CANDELA_DRAW_WITHOUT_GL";
 const SMALLEST_WINDOW: LogicalSize<f64> = LogicalSize::new(760.0, 480.0);
 const USUAL_WINDOW: LogicalSize<f64> = LogicalSize::new(1440.0, 860.0);
 
@@ -44,6 +46,7 @@ pub fn run(options: ViewerOptions) -> Result<(), ViewerError> {
         last_input: Instant::now(),
         last_drawn: Instant::now(),
         drawing: Cost::default(),
+        stalls: Stalls::default(),
         next_draw: None,
         outcome: Ok(()),
     };
@@ -59,13 +62,13 @@ struct Handler {
     last_input: Instant,
     last_drawn: Instant,
     drawing: Cost,
+    stalls: Stalls,
     next_draw: Option<Instant>,
     outcome: Result<(), ViewerError>,
 }
 
 struct Screen {
-    egui: EguiGlow,
-    picture: egui::TextureId,
+    painter: Painter,
     /// How soon egui wants to draw again, for an animation or a tooltip.
     repaint_delays: Receiver<Duration>,
     title: String,
@@ -74,16 +77,17 @@ struct Screen {
 
 impl Screen {
     fn open(event_loop: &ActiveEventLoop, state: &State, wake: Wake) -> Result<Self, ViewerError> {
-        let window = GlWindow::open(event_loop, window_attributes(event_loop, state), move || wake())
+        let mut window = GlWindow::open(event_loop, window_attributes(event_loop, state), move || wake())
             .map_err(ViewerError::window)?;
-        // No dithering: the screen shows the very bytes that a saved PNG holds.
-        let mut egui = EguiGlow::new(event_loop, window.gl.clone(), None, None, false);
-        ui::apply_theme(&egui.egui_ctx);
-        egui.egui_ctx.set_zoom_factor(state.preferences.zoom);
-        let picture = egui.painter.register_native_texture(window.output.texture());
+        let mut painter = Painter::new(&window)?;
+        if std::env::var_os(WITHOUT_GL_VARIABLE).is_some() {
+            painter.leave_gl(&mut window)?;
+        }
+        ui::apply_theme(&painter.egui);
+        painter.egui.set_zoom_factor(state.preferences.zoom);
         let (sender, repaint_delays) = mpsc::channel();
-        egui.egui_ctx.set_request_repaint_callback(move |request| sender.send(request.delay).unwrap_or(()));
-        Ok(Self { egui, picture, repaint_delays, title: String::new(), window })
+        painter.egui.set_request_repaint_callback(move |request| sender.send(request.delay).unwrap_or(()));
+        Ok(Self { painter, repaint_delays, title: String::new(), window })
     }
 }
 
@@ -116,39 +120,40 @@ impl Handler {
 
     fn draw(&mut self, event_loop: &ActiveEventLoop) -> Result<(), ViewerError> {
         let (Some(app), Some(screen)) = (&mut self.app, &mut self.screen) else { return Ok(()) };
-        let Screen { egui, picture, repaint_delays, title, window } = screen;
+        let Screen { painter, repaint_delays, title, window } = screen;
         let started = Instant::now();
         self.next_draw = None;
-        app.receive(window, &egui.egui_ctx)?;
-        let mut acted = false;
-        egui.run(&window.window, |root| {
-            for action in ui::show(root, &app.state, *picture) {
+        app.receive(window, &painter.egui)?;
+        if painter.uses_gl() && self.stalls.give_up(&app.state) {
+            match painter.leave_gl(window) {
+                Ok(()) => app.has_left_gl(),
+                Err(error) => log::warn!("OpenGL stalls, and the window has no other way to draw: {error}"),
+            }
+        }
+        let (mut acted, picture) = (false, painter.picture);
+        painter.run(window, |root| {
+            for action in ui::show(root, &app.state, picture) {
                 app.act(action, window);
                 acted = true;
             }
         });
         app.send_changes(&mut window.output)?;
-        if !egui.egui_ctx.input(|input| input.pointer.any_down()) && !egui.egui_ctx.text_edit_focused() {
+        if !painter.egui.input(|input| input.pointer.any_down()) && !painter.egui.text_edit_focused() {
             app.settle();
         }
         if std::mem::replace(title, app.state.window_title()) != *title {
             window.window.set_title(title);
         }
 
-        egui.painter.clear(window.window.inner_size().into(), ui::BACKDROP.to_normalized_gamma_f32());
-        egui.paint(&window.window);
-        if app.is_timing_latency() {
-            window.finish_drawing();
-        }
-        let painted = Instant::now();
-        window.swap()?;
+        let painted = painter.show(window, ui::BACKDROP, app.is_timing_latency())?;
         self.last_drawn = Instant::now();
         self.drawing.record(self.last_drawn - started);
+        self.stalls.record(self.last_drawn - started);
         log::trace!("drawing took {:.2?}, and the swap {:.2?}", painted - started, self.last_drawn - painted);
         self.next_draw = app.was_drawn(Drawn { started, painted, swapped: self.last_drawn });
         // After an action the state is ahead of what was drawn.
         if let Some(lines) = self.status_lines.as_mut().filter(|_| !acted) {
-            lines.print_if_changed(&app.state, window.window.id().into(), &egui.egui_ctx);
+            lines.print_if_changed(&app.state, window.window.id().into(), &painter.egui);
         }
         if app.has_quit() {
             event_loop.exit();
@@ -173,7 +178,7 @@ impl ApplicationHandler for Handler {
         if let (Some(app), None) = (&self.app, &self.screen) {
             let opened = Screen::open(event_loop, &app.state, self.wake.clone());
             if let (Ok(screen), Some(_)) = (&opened, &self.status_lines) {
-                StatusLines::find_widgets_in(&screen.egui.egui_ctx);
+                StatusLines::find_widgets_in(&screen.painter.egui);
             }
             let result = opened.map(|screen| self.screen = Some(screen));
             self.end_on_error(event_loop, result);
@@ -204,7 +209,7 @@ impl ApplicationHandler for Handler {
                 if matches!(event, WindowEvent::Resized(_)) {
                     screen.window.fit_surface();
                 }
-                if screen.egui.on_window_event(&screen.window.window, &event).repaint {
+                if screen.painter.on_window_event(&screen.window, &event).repaint {
                     self.last_input = Instant::now();
                     screen.window.window.request_redraw();
                 }
@@ -224,12 +229,12 @@ impl ApplicationHandler for Handler {
     fn exiting(&mut self, _: &ActiveEventLoop) {
         // The worker ends first, since it writes into the window's output buffer.
         let (app, mut screen) = (self.app.take(), self.screen.take());
-        if let (Some(app), Some(Screen { egui, .. })) = (app, &mut screen) {
+        if let (Some(app), Some(Screen { painter, .. })) = (app, &mut screen) {
             // A window that was made to fit `--size` says nothing of the size that the user likes.
-            let size = egui.egui_ctx.content_rect().size() * egui.egui_ctx.zoom_factor();
+            let size = painter.egui.content_rect().size() * painter.egui.zoom_factor();
             let liked = (!app.state.controls.every_pixel).then_some([size.x as u32, size.y as u32]);
-            app.close(liked, egui.egui_ctx.zoom_factor());
+            app.close(liked, painter.egui.zoom_factor());
         }
-        screen.iter_mut().for_each(|screen| screen.egui.destroy());
+        screen.iter_mut().for_each(|screen| screen.painter.destroy());
     }
 }
