@@ -7,6 +7,8 @@ constexpr static const u32 DENOISED_SAMPLES = 512;
 
 constexpr static const u32 CONVERGED_SAMPLES = 4096;
 
+constexpr static const u32 BALANCE_BLOCK = 16;
+
 struct alignas(16) DenoiseFeature {
     Vec3 normal;
     float nearness;
@@ -37,6 +39,7 @@ struct NetworkParams {
     Buffer<Vec4> albedo;
     Buffer<Vec4> normal;
     Buffer<Vec4> answer;
+    Buffer<Vec4> balances;
     Buffer<Vec4> clean;
     u32 window[4];
     u32 core[4];
@@ -44,6 +47,8 @@ struct NetworkParams {
     float gain;
     u32 is_alpha;
     u32 is_transparent;
+    u32 is_helped;
+    float albedo_floor;
 };
 
 struct Pinhole {
@@ -72,6 +77,6 @@ struct ReprojectParams {
 
 static_assert(sizeof(DenoiseFeature) == 32 && alignof(DenoiseFeature) == 16);
 static_assert(sizeof(DenoiseParams) == 200 && alignof(DenoiseParams) == 8);
-static_assert(sizeof(NetworkParams) == 256 && alignof(NetworkParams) == 8);
+static_assert(sizeof(NetworkParams) == 280 && alignof(NetworkParams) == 8);
 static_assert(sizeof(Pinhole) == 64 && alignof(Pinhole) == 4);
 static_assert(sizeof(ReprojectParams) == 360 && alignof(ReprojectParams) == 8);

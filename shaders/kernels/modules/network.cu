@@ -10,6 +10,10 @@ constexpr float FEWEST_FOR_VARIANCE = 4.0f;
 // At this count the film's variance is taken at its word. Fewer samples miss rare light, and so understate it; more are
 // spread so evenly that they overstate it.
 constexpr float SAMPLES_AT_PAR = 1024.0f;
+// From this variance of one sample, over the square of the light, the noise is of rare paths, which no even spread helps.
+constexpr float RARE_LIGHT_VARIANCE = 8.0f;
+// How many times its answer a pixel may add to the balance of light, so that no firefly leaves a blot.
+constexpr float LARGEST_SURPLUS = 30.0f;
 constexpr i32 POOL_REACH = 3;
 
 // A share that so many samples have measured, each with a yes or a no.
@@ -36,6 +40,9 @@ DEVICE Vec4 light_signal(const NetworkParams& params, u32 pixel, Vec3 light, Vec
     return with_w(scaled, is_unsure ? square(BRIGHTEST) : minimum(variance * square(params.gain), square(BRIGHTEST)));
 }
 
+// It is 1 for a middle grey surface.
+DEVICE Vec3 texture_in(const NetworkParams& params, Vec3 albedo) { return (albedo + splat(params.albedo_floor)) / (0.5f + params.albedo_floor); }
+
 KERNEL(denoise_gather, NetworkParams) {
     const Film& film = params.film;
     const auto& [left, top, right, bottom] = params.window;
@@ -52,10 +59,52 @@ KERNEL(denoise_gather, NetworkParams) {
     }
     const bool shows_backdrop = film.matte.len > 0 && !params.is_transparent;
     const Vec3 backdrop = shows_backdrop ? film.matte[pixel].background / sample_count(film, pixel) : splat(0.0f);
-    params.color[thread_index] = light_signal(params, pixel, xyz(picture), backdrop, largest(guide.albedo) > 0.0f);
+    const Vec4 light = light_signal(params, pixel, xyz(picture), backdrop, largest(guide.albedo) > 0.0f);
     // What glows has no albedo to show its detail, so its light stands in.
     const Vec3 glow = minimum((guide.emitted + backdrop) * params.gain, splat(BRIGHTEST));
-    params.albedo[thread_index] = with_w(minimum(guide.albedo + glow / (glow + splat(1.0f)), splat(1.0f)), 0.0f);
+    const Vec3 albedo = minimum(guide.albedo + glow / (glow + splat(1.0f)), splat(1.0f));
+    params.albedo[thread_index] = with_w(albedo, 0.0f);
+    params.color[thread_index] = params.is_helped ? with_w(xyz(light) / texture_in(params, albedo), light.w) : light;
+}
+
+KERNEL(denoise_retexture, NetworkParams) {
+    const Vec3 texture = texture_in(params, xyz(params.albedo.load(thread_index)));
+    Vec4 &color = params.color[thread_index], &answer = params.answer[thread_index];
+    color = with_w(xyz(color) * texture, color.w), answer = with_w(xyz(answer) * texture, 0.0f);
+}
+
+DEVICE u32 blocks_in(u32 pixels) { return (pixels + BALANCE_BLOCK - 1) / BALANCE_BLOCK; }
+
+// Sums what a block's samples have over the answer, its square, and the answer, each relative to the pixel's light.
+KERNEL(denoise_balance, NetworkParams) {
+    const u32 width = params.window[2] - params.window[0], height = params.window[3] - params.window[1];
+    const u32 left = thread_index % blocks_in(width) * BALANCE_BLOCK, top = thread_index / blocks_in(width) * BALANCE_BLOCK;
+    Vec3 sums = {};
+    for (u32 row = top; row < minimum(top + BALANCE_BLOCK, height); row++) {
+        for (u32 column = left; column < minimum(left + BALANCE_BLOCK, width); column++) {
+            const Vec4 noisy = params.color.load(row * width + column);
+            const float answer = maximum(average(xyz(params.answer.load(row * width + column))), 0.0f), scale = answer + 0.05f;
+            const float surplus = minimum((average(xyz(noisy)) - answer) / scale, LARGEST_SURPLUS);
+            if (noisy.w > 0.0f && is_finite(answer)) sums += Vec3{surplus, square(surplus), answer / scale};
+        }
+    }
+    params.balances[thread_index] = with_w(sums, 0.0f);
+}
+
+// A network can make a whole wall several percent too bright or too dark, which a few thousand pixels show well.
+DEVICE float light_kept_by(const NetworkParams& params, i32 column, i32 row) {
+    const i32 across = blocks_in(params.window[2] - params.window[0]), down = blocks_in(params.window[3] - params.window[1]);
+    const float x = (float(column) + 0.5f) / float(BALANCE_BLOCK) - 0.5f, y = (float(row) + 0.5f) / float(BALANCE_BLOCK) - 0.5f;
+    const i32 left = i32(x + 1.0f) - 2, top = i32(y + 1.0f) - 2;
+    Vec3 sums = {};
+    for (i32 j = maximum(top, 0); j < minimum(top + 4, down); j++) {
+        for (i32 i = maximum(left, 0); i < minimum(left + 4, across); i++) {
+            const float weight = square(maximum(1.0f - 0.25f * (square(float(i) - x) + square(float(j) - y)), 0.0f));
+            sums += xyz(params.balances.load(j * across + i)) * Vec3{weight, square(weight), weight};
+        }
+    }
+    const float surplus = sums.x * clamp_to_unit(1.0f - sums.y / maximum(square(sums.x), 1e-30f));
+    return clamp(1.0f + surplus / (sums.z + 1.0f), 0.5f, 2.0f);
 }
 
 // Where the answer is further from the samples than their noise explains, the rest is the network's own error, and that
@@ -68,20 +117,21 @@ KERNEL(denoise_blend, NetworkParams) {
     blame(pixel, 0);
     const i32 width = params.window[2] - params.window[0], height = params.window[3] - params.window[1];
     const i32 column = x - params.window[0], row = y - params.window[1];
+    const float count = sample_count(film, pixel), balance = params.is_helped ? light_kept_by(params, column, row) : 1.0f;
     float noise = 0.0f, distance = 0.0f;
     for (i32 tap_row = maximum(row - POOL_REACH, 0); tap_row <= minimum(row + POOL_REACH, height - 1); tap_row++) {
         for (i32 tap_column = maximum(column - POOL_REACH, 0); tap_column <= minimum(column + POOL_REACH, width - 1); tap_column++) {
             const Vec4 noisy = params.color.load(tap_row * width + tap_column);
-            const Vec3 answer = xyz(params.answer.load(tap_row * width + tap_column));
+            const Vec3 answer = xyz(params.answer.load(tap_row * width + tap_column)) * balance;
             const float weight = 1.0f / (square(average(answer)) + 0.01f);
-            noise += weight * noisy.w;
+            const float variance = weight * noisy.w;
+            noise += variance * maximum(SAMPLES_AT_PAR / count, minimum(variance * count / RARE_LIGHT_VARIANCE, 1.0f));
             distance += weight * length_squared(answer - xyz(noisy)) * (1.0f / 3.0f);
         }
     }
-    noise *= SAMPLES_AT_PAR / sample_count(film, pixel);
     const float trust = noise > 0.0f && is_finite(distance) ? minimum(noise / maximum(distance, 1e-30f), 1.0f) : 0.0f;
     const Vec4 noisy = picture_at(film, pixel, params.is_transparent);
-    const Vec3 answer = maximum(xyz(params.answer.load(row * width + column)), {});
+    const Vec3 answer = maximum(xyz(params.answer.load(row * width + column)), {}) * balance;
     Vec4& clean = params.clean[pixel];
     if (params.is_alpha) {
         clean.w = trust > 0.0f ? mix(noisy.w, clamp_to_unit(average(answer)), trust) : noisy.w;

@@ -54,6 +54,9 @@ holds_buffers!(DenoiseParams {
     region, stride, is_shadow, trusts_depth, is_transparent, has_ground, first_kept
 });
 
+/// The side of the blocks in which a network's light is compared with the samples'.
+pub const BALANCE_BLOCK: u32 = 16;
+
 /// One window of the film, as a network sees it.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -64,6 +67,8 @@ pub struct NetworkParams {
     pub albedo: Buffer<Vec4>,
     pub normal: Buffer<Vec4>,
     pub answer: Buffer<Vec4>,
+    /// One for each block of the window, by rows.
+    pub balances: Buffer<Vec4>,
     /// Radiance with premultiplied alpha, for the whole film.
     pub clean: Buffer<Vec4>,
     /// Left, top, right and bottom, in the film.
@@ -77,10 +82,13 @@ pub struct NetworkParams {
     /// The signal is alpha, not light.
     pub is_alpha: u32,
     pub is_transparent: u32,
+    /// The network gets the colour divided by the albedo and its floor, and its light is balanced.
+    pub is_helped: u32,
+    pub albedo_floor: f32,
 }
-layout!(NetworkParams, 256, 8);
+layout!(NetworkParams, 280, 8);
 holds_buffers!(NetworkParams {
-    film, color, albedo, normal, answer, clean; window, core, axes, gain, is_alpha, is_transparent
+    film, color, albedo, normal, answer, balances, clean; window, core, axes, gain, is_alpha, is_transparent, is_helped, albedo_floor
 });
 
 /// A camera with no lens, in the file's units.

@@ -1,6 +1,6 @@
 //! What every neural denoiser shares: its inputs, its windows, and the test that it must pass.
 
-use candela_shaders::abi::NetworkParams;
+use candela_shaders::abi::{BALANCE_BLOCK, NetworkParams};
 use glam::{Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 
@@ -9,7 +9,11 @@ use super::{Errand, Noisy, region_in};
 use crate::{Device, DeviceBuffer, DeviceError, FaultKind, Kernel, Result};
 
 const GATHER: Kernel = Kernel::new("network", "denoise_gather");
+const RETEXTURE: Kernel = Kernel::new("network", "denoise_retexture");
+const BALANCE: Kernel = Kernel::new("network", "denoise_balance");
 const BLEND: Kernel = Kernel::new("network", "denoise_blend");
+/// Keeps the noise on dark textures from being magnified.
+const ALBEDO_FLOOR: f32 = 0.3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Care {
@@ -35,6 +39,12 @@ impl Planes<'_> {
 }
 
 pub(super) trait Network {
+    /// Whether it blurs textures, and can make a whole surface too bright or too dark. It then gets the light with no
+    /// textures, and its answer is brought back to the samples' level.
+    fn needs_help(&self) -> bool {
+        false
+    }
+
     /// False if it was called off.
     fn run(&mut self, planes: &Planes, errand: Errand) -> Result<bool>;
 }
@@ -59,6 +69,7 @@ impl PlaneStore {
 pub(super) struct Neural {
     network: Box<dyn Network>,
     store: PlaneStore,
+    balances: Option<DeviceBuffer<Vec4>>,
 }
 
 impl Neural {
@@ -83,7 +94,7 @@ impl Neural {
             |image: &[Vec4]| image.iter().map(|it| it.truncate().distance_squared(Vec3::splat(GREY))).sum();
         let [before, after]: [f32; 2] = [error(&noisy), error(&planes.answer.read(0..pixels)?)];
         if after < 0.5 * before {
-            return Ok(Self { network, store });
+            return Ok(Self { network, store, balances: None });
         }
         let message = format!("it leaves {:.0}% of the error in a test picture", 100.0 * after / before);
         Err(DeviceError::new(FaultKind::Other, message))
@@ -105,13 +116,19 @@ impl Neural {
             for (row, column) in rows.iter().flat_map(|row| columns.iter().map(move |column| (row, column))) {
                 let planes = self.store.planes(device, [column, row].map(|span| span.window.len() as u32))?;
                 let plane = |buffer: &DeviceBuffer<Vec4>| buffer.part(0..planes.pixels() as usize);
+                let blocks: u32 = planes.size.iter().map(|side| side.div_ceil(BALANCE_BLOCK)).product();
+                let balances =
+                    device.at_least(&mut self.balances, "denoiser_balances", blocks as usize)?.view();
                 for is_alpha in 0..=u32::from(noisy.is_transparent()) {
+                    let is_helped = self.network.needs_help() && is_alpha == 0;
+
                     let params = NetworkParams {
                         film,
                         color: plane(planes.color),
                         albedo: plane(planes.albedo),
                         normal: plane(planes.normal),
                         answer: plane(planes.answer),
+                        balances,
                         clean: clean.part(0..film.radiance.len as usize),
                         window: [column.window.start, row.window.start, column.window.end, row.window.end],
                         core: [column.core.start, row.core.start, column.core.end, row.core.end],
@@ -119,10 +136,16 @@ impl Neural {
                         gain: noisy.gain,
                         is_alpha,
                         is_transparent: noisy.is_transparent().into(),
+                        albedo_floor: ALBEDO_FLOOR,
+                        is_helped: is_helped.into(),
                     };
                     device.launch(GATHER, planes.pixels(), &params)?;
                     if !self.network.run(&planes, errand)? {
                         return Ok(false);
+                    }
+                    if is_helped {
+                        device.launch(RETEXTURE, planes.pixels(), &params)?;
+                        device.launch(BALANCE, blocks, &params)?;
                     }
                     device.launch(BLEND, (column.core.len() * row.core.len()) as u32, &params)?;
                 }
@@ -134,8 +157,13 @@ impl Neural {
 
 #[cfg(test)]
 mod tests {
+    use bytemuck::Zeroable;
+    use candela_scene::{Camera, UpAxis};
+    use candela_shaders::abi::{Film, FilmPixel, GUIDE_STEPS, GuidePixel, NoisePixel};
+    use glam::DVec3;
+
     use super::*;
-    use crate::{DeviceId, DeviceOptions};
+    use crate::{DeviceId, DeviceOptions, RenderSettings};
 
     /// Answers with a function of each pixel's colour.
     struct Pointwise(fn(Vec4) -> Vec4);
@@ -144,6 +172,51 @@ mod tests {
         fn run(&mut self, planes: &Planes, _: Errand) -> Result<bool> {
             let colors = planes.color.read(0..planes.pixels() as usize)?;
             planes.answer.write(0, &Vec::from_iter(colors.into_iter().map(self.0))).map(|()| true)
+        }
+    }
+
+    /// Answers with the mean colour, and 8% more.
+    struct BlurredAndBright;
+
+    impl Network for BlurredAndBright {
+        fn needs_help(&self) -> bool {
+            true
+        }
+
+        fn run(&mut self, planes: &Planes, _: Errand) -> Result<bool> {
+            let colors = planes.color.read(0..planes.pixels() as usize)?;
+            let mean = colors.iter().sum::<Vec4>() / colors.len() as f32;
+            planes.answer.write(0, &vec![mean * 1.08; colors.len()]).map(|()| true)
+        }
+    }
+
+    #[test]
+    fn a_network_that_needs_help_keeps_its_textures_and_its_light() {
+        const SIDE: usize = 64;
+        let cpu = Device::open(DeviceOptions::new(DeviceId::Cpu)).unwrap();
+        // Stripes that reflect in proportion to their albedo and its floor, with 20% of noise in each pixel.
+        let albedo = |pixel: usize| [0.2, 0.8][pixel % 2];
+        let truth = |pixel: usize| albedo(pixel) + ALBEDO_FLOOR;
+        let sum = |pixel: usize| Vec3::splat(16.0 * truth(pixel) * [0.8, 1.2][pixel / 2 % 2]);
+        let guide = |pixel| GuidePixel {
+            albedo: [(16.0 * GUIDE_STEPS * albedo(pixel)) as u16; 3],
+            ..Zeroable::zeroed()
+        };
+        let pixels = 0..SIDE * SIDE;
+        let radiance = Vec::from_iter(pixels.clone().map(|pixel| FilmPixel { sum: sum(pixel), samples: 16 }));
+        let radiance = cpu.upload("film", &radiance).unwrap();
+        let noise =
+            cpu.upload("noise", &[NoisePixel { sum_of_squares: 32.0, retired: 0 }; SIDE * SIDE]).unwrap();
+        let guides = cpu.upload("guides", &Vec::from_iter(pixels.clone().map(guide))).unwrap();
+        let (radiance, noise, guides, side) = (radiance.view(), noise.view(), guides.view(), SIDE as u32);
+        let film = Film { radiance, noise, guides, width: side, height: side, ..Zeroable::zeroed() };
+        let camera = Camera::framing((DVec3::ZERO, DVec3::ONE), UpAxis::Y, 1.0);
+        let noisy = Noisy { film, settings: &RenderSettings::new([side; 2], camera), gain: 1.0 };
+        let clean = cpu.allocate("clean", pixels.len()).unwrap();
+        let mut neural = Neural::tested(&cpu, Box::new(BlurredAndBright)).unwrap();
+        neural.clean(&cpu, &noisy, Errand::default(), &clean).unwrap();
+        for (pixel, clean) in clean.read(pixels).unwrap().into_iter().enumerate() {
+            assert!((clean.y / truth(pixel) - 1.0).abs() < 0.015, "{pixel}: {clean}");
         }
     }
 

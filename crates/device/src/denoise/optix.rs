@@ -17,6 +17,10 @@ impl OptixNetwork {
 }
 
 impl Network for OptixNetwork {
+    fn needs_help(&self) -> bool {
+        true
+    }
+
     fn run(&mut self, planes: &Planes, _: Errand) -> Result<bool> {
         self.0.run(planes.size, [planes.color, planes.albedo, planes.normal], planes.answer).map(|()| true)
     }

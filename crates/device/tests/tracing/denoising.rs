@@ -2,7 +2,7 @@
 
 use candela_device::{
     CONVERGED_SAMPLES, Care, DenoiseMethod, Denoiser, Development, Device, DeviceId, DeviceOptions, Errand,
-    FilmLayout, FilmPixel, Layer, NoiseFilter, PrintForm, Tile, ToneMapping, Tracer,
+    FilmLayout, FilmPixel, Layer, NoiseFilter, PrintForm, Strip, Tile, ToneMapping, Tracer,
 };
 use candela_scene::Projection;
 use glam::{DVec3, Vec3, Vec4};
@@ -157,10 +157,15 @@ fn leaves_no_seam_and_saves_what_it_shows(id: DeviceId, method: DenoiseMethod) {
     let (mut exposed, mut lab) = (Exposed::of(&shot, &mut tracer), Lab::new(id, method));
     let tiled = lab.codes(&exposed);
     assert!(largest_difference(&shown(&mut tracer, method, Errand::default()), &tiled) <= 1);
-    // One row fewer takes a single window.
-    exposed.settings.region = Some(Tile { x: 0, y: 0, width: 32, height: 2335 });
-    let around_the_cut = 32 * 1000..32 * 1400;
-    assert!(largest_difference(&lab.codes(&exposed)[around_the_cut.clone()], &tiled[around_the_cut]) <= 1);
+    // The shorter takes a single window. As strips, both get the same exposure.
+    let [cut, whole] = [2336, 2304].map(|rows| {
+        let mut strip = Strip::all(rows, 1.0).remove(0);
+        strip.window = 0..rows;
+        exposed.strip = Some(strip);
+        lab.codes(&exposed)[32 * 1000..32 * 1400].to_vec()
+    });
+    let difference = largest_difference(&cut, &whole);
+    assert!(difference <= 1, "{difference}");
 }
 
 fn shows_a_region_as_it_saves_it(id: DeviceId, method: DenoiseMethod) {

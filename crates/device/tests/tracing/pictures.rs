@@ -3,7 +3,7 @@
 use bytemuck::Pod;
 use candela_device::{
     Backdrop, Care, Development, Device, DeviceId, DeviceOptions, FilmLayout, FilmPixel, FrameTarget,
-    Negative, NoiseFilter, PrintForm, RenderSettings, SharedMemory, ToneCurve, ToneMapping, Tracer,
+    Negative, NoiseFilter, PrintForm, RenderSettings, SharedMemory, Strip, ToneCurve, ToneMapping, Tracer,
 };
 use candela_scene::{Light, Material, Projection};
 use glam::{DVec3, Vec3, Vec4, vec3};
@@ -25,6 +25,7 @@ pub const TESTS: &[crate::Test] = &[
 ];
 
 pub struct Exposed {
+    pub strip: Option<Strip>,
     pub settings: RenderSettings,
     pub memory: SharedMemory,
 }
@@ -33,7 +34,7 @@ impl Exposed {
     pub fn of(shot: &Shot, tracer: &mut Tracer) -> Self {
         let mut memory = SharedMemory::create(FilmLayout::of(&shot.settings).bytes()).unwrap();
         tracer.snapshot().unwrap().copy_to(memory.bytes_mut()).unwrap();
-        Self { settings: shot.settings.clone(), memory }
+        Self { settings: shot.settings.clone(), memory, strip: None }
     }
 
     pub fn after(shot: &Shot, id: DeviceId, samples: u32) -> Self {
@@ -43,7 +44,7 @@ impl Exposed {
     }
 
     fn negative(&self) -> Negative<'_> {
-        Negative { settings: &self.settings, film: self.memory.bytes(), strip: None }
+        Negative { settings: &self.settings, film: self.memory.bytes(), strip: self.strip.as_ref() }
     }
 
     pub fn print<T: Pod>(
