@@ -29,8 +29,9 @@ class Window:
 
     def wait_for(self, is_there: Callable[[Status], Any]) -> float:
         """Returns when the window had drawn it."""
+        deadline = time.monotonic() + PATIENCE_SECONDS
         while not is_there(self.status):
-            self.time, self.status = self.lines.get(timeout=PATIENCE_SECONDS)
+            self.time, self.status = self.lines.get(timeout=max(deadline - time.monotonic(), 0))
         return self.time
 
     def next_frame(self, after: float = 0.0) -> tuple[float, int]:
@@ -62,14 +63,15 @@ def time_mode(command: list[str], mode: str, faults: int) -> None:
     try:
         xdotool("windowfocus", "--sync", str(window.status["window"]))
         xdotool("key", "F12")
-        start = window.wait_for(lambda now: now["developer_panel"] and now["mode"] == mode)
+        window.wait_for(lambda now: now["developer_panel"] and now["frame"])
+        start = window.wait_for(lambda now: now["mode"] == mode or mode in now["obstacles"])
         usual = window.samples_a_second(start + 2, start + 3)
         panels, frames, speeds = zip(*(window.recover_from(FAULT_KEYS[n % 2]) for n in range(faults)), strict=True)
     finally:
         window.process.kill()
     median = statistics.median
     print(
-        f"{mode}, median and worst of {faults}: panel {median(panels):.2f} and {max(panels):.2f} s, "
+        f"{mode}, and at last {window.status['mode']}; median and worst of {faults}: panel {median(panels):.2f} and {max(panels):.2f} s, "
         f"frame {median(frames):.2f} and {max(frames):.2f} s, "
         f"{median(speeds) / usual:.0%} and {min(speeds) / usual:.0%} of {usual:.0f} samples a second",
         flush=True,
