@@ -69,15 +69,35 @@ DEVICE void look_up(const Environment& map, const Lanes<Footprint>& footprints, 
                 [&](u64 i) { use(i, interpolate(map, footprints[i], [&](u32 corner) { return texels[corner][i]; })); });
 }
 
+// As `pick`, with every lane's search taking one step in turn, so that none waits for memory or for a wrong guess.
+template <class Start> DEVICE void pick_in_lanes(const Environment& map, u32 count, Start start, i32* items, float* places) {
+    Search searches[LANES];
+    u32 open[LANES + 1], open_count = 0;
+    for (u32 i = 0; i < whole_vectors(count); i++) searches[i] = start(i);
+    for (u32 i = 0; i < whole_vectors(count); i++) open[open_count] = i, open_count += searches[i].low < searches[i].high;
+    while (open_count > 0) {
+        u32 kept = 0;
+        for (u32 i = 0; i < open_count; i++) {
+            Search& search = searches[open[kept] = open[i]];
+            search.halve(map);
+            kept += search.low < search.high;
+        }
+        open_count = kept;
+    }
+    for (u32 i = 0; i < whole_vectors(count); i++) items[i] = searches[i].low, places[i] = searches[i].share(map);
+    for_vectors(count, [&](u64 i) { places[i] = place_in(float(items[i]), places[i]); });
+}
+
 DEVICE_STAGE void sample_environment(const Lights& shared_lights, const Lanes<LightQuery>& queries, u32 count,
                                      Lanes<LightSample>& samples) {
     const Lights lights = shared_lights;
     const Environment& map = lights.environment;
     const Share share = share_of_environment(lights);
-    u32 rows[LANES];
+    i32 rows[LANES], columns[LANES];
     float x[LANES], y[LANES];
-    for (u32 i = 0; i < whole_vectors(count); i++) y[i] = pick_row(map, share.rescaled(queries[i].u.x), rows[i]);
-    for (u32 i = 0; i < whole_vectors(count); i++) x[i] = pick_column(map, rows[i], queries[i].u.y);
+    for_vectors(count, [&](u64 i) { y[i] = share.rescaled(queries[i].u.x); });
+    pick_in_lanes(map, count, [&](u32 i) { return Search::for_row(map, y[i]); }, rows, y);
+    pick_in_lanes(map, count, [&](u32 i) { return Search::for_column(map, rows[i], queries[i].u.y); }, columns, x);
     Lanes<Footprint> footprints;
     Lanes<Vec3> directions;
     for_vectors(count, [&](u64 i) {

@@ -46,29 +46,46 @@ DEVICE SkyValue look_up(const Environment& map, const Footprint& at) {
     return interpolate(map, at, [&](u32 i) { return map.texels.load(at.texels[i]); });
 }
 
-// Picks one of `count` items, and returns its number moved by a tent.
-DEVICE float sample_distribution(const Environment& map, u32 first_entry, u32 count, float u, u32& item) {
-    const u32 target = u32(u * float(DISTRIBUTION_TOTAL)), bucket = u64(target) * count / DISTRIBUTION_TOTAL;
-    u32 low = map.distributions[first_entry + bucket].guide, high = map.distributions[first_entry + bucket + 1].guide;
-    while (low < high) {
+// A binary search for the item of a distribution that a random number picks. It is `low` once that has met `high`.
+struct Search {
+    u32 first_entry, target, low, high;
+
+    DEVICE static Search among(const Environment& map, u32 first_entry, u32 count, float u) {
+        const u32 target = u32(u * float(DISTRIBUTION_TOTAL)), bucket = u64(target) * count / DISTRIBUTION_TOTAL;
+        return {first_entry, target, map.distributions[first_entry + bucket].guide, map.distributions[first_entry + bucket + 1].guide};
+    }
+
+    DEVICE static Search for_row(const Environment& map, float u) { return among(map, map.height * (map.width + 1), map.height, u); }
+    DEVICE static Search for_column(const Environment& map, u32 row, float u) { return among(map, row * (map.width + 1), map.width, u); }
+
+    DEVICE void halve(const Environment& map) {
         const u32 middle = (low + high + 1) / 2;
         const bool is_below = map.distributions[first_entry + middle].cumulative <= target;
         low = is_below ? middle : low;
         high = is_below ? high : middle - 1;
     }
-    item = low;
-    const u32 begin = map.distributions[first_entry + low].cumulative;
-    const u32 end = map.distributions[first_entry + low + 1].cumulative;
-    return float(low) + sample_tent(minimum((float(target - begin) + 0.5f) / float(end - begin), LARGEST_BELOW_ONE));
+
+    // How far into its item the number fell.
+    DEVICE float share(const Environment& map) const {
+        const u32 begin = map.distributions[first_entry + low].cumulative, end = map.distributions[first_entry + low + 1].cumulative;
+        return (float(target - begin) + 0.5f) / float(end - begin);
+    }
+};
+
+// The item's number, moved by a tent.
+DEVICE float place_in(float item, float share) { return item + sample_tent(minimum(share, LARGEST_BELOW_ONE)); }
+
+DEVICE float pick(const Environment& map, Search search, u32& item) {
+    while (search.low < search.high) search.halve(map);
+    item = search.low;
+    return place_in(float(item), search.share(map));
 }
 
-DEVICE float pick_row(const Environment& map, float u, u32& row) {
-    return sample_distribution(map, map.height * (map.width + 1), map.height, u, row);
-}
+DEVICE float pick_row(const Environment& map, float u, u32& row) { return pick(map, Search::for_row(map, u), row); }
 
 DEVICE float pick_column(const Environment& map, u32 row, float u) {
     u32 column;
-    return sample_distribution(map, row * (map.width + 1), map.width, u, column);
+    return pick(map, Search::for_column(map, row, u), column);
 }
 
 DEVICE Vec3 direction_at(const Environment& map, float x, float y, Footprint& footprint) {

@@ -40,6 +40,9 @@ DEVICE __m256 edge_function(const Points& a, const Points& b) {
     return _mm256_fmsub_ps(a.x, b.y, product) - _mm256_fmsub_ps(a.y, b.x, product);
 }
 
+// It may lie in two lines of the cache.
+DEVICE void prefetch(const Triangle& triangle) { __builtin_prefetch(&triangle.a), __builtin_prefetch(&triangle.c); }
+
 // With instances a ray has two walks: one through the top tree, which waits while the other is in a mesh's tree.
 template <Wanted W, bool HasInstances, u32 Capacity> class RayStream {
 public:
@@ -262,8 +265,7 @@ private:
                 Leaves entry = leaves[i];
                 const Triangle* triangle = (HasInstances ? walks[entry.ray].triangles : still_triangles) +
                                            entry.group.take(entry.group.bits & -entry.group.bits);
-                __builtin_prefetch(&triangle->a);
-                __builtin_prefetch(&triangle->c);
+                prefetch(*triangle);
                 tests[count++] = {triangle, entry.ray};
                 leaves[kept] = entry;
                 kept += entry.group.pending() != 0;
@@ -312,7 +314,7 @@ private:
             // A shadow ray that reaches nowhere ends at its next node.
             walk.distance = W == Wanted::Closest ? t[i] : -1.0f;
             if (W == Wanted::Any) walk.height = 0;
-            else __builtin_prefetch(&job.geometry.triangles.elements[hit.primitive].b);
+            else prefetch(job.geometry.triangles.elements[hit.primitive]);
         }
     }
 };

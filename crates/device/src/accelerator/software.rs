@@ -51,8 +51,8 @@ impl Software {
     fn upload(&mut self, device: &Device, PackedBvh { header, memory }: &PackedBvh) -> Result<()> {
         let spans = header.trees.of(memory);
         let storage = Arc::new(Storage {
-            nodes: device.upload_section("nodes", memory, header.nodes)?,
-            triangles: device.upload_section("leaf_triangles", memory, header.triangles)?,
+            nodes: device.upload_hot_section("nodes", memory, header.nodes)?,
+            triangles: device.upload_hot_section("leaf_triangles", memory, header.triangles)?,
         });
         for span in spans {
             let tree = Tree {

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use bytemuck::Pod;
 use candela_shaders::abi::Buffer;
 
-use super::cpu::{CpuDevice, pointer_to};
+use super::cpu::{CpuDevice, HUGE_PAGE_BYTES, pointer_to};
 use super::device::{Backend, Memory};
 use crate::base::{locked, megabytes};
 use crate::{Device, DeviceError, FaultKind, Result, Section, SharedMemory};
@@ -86,6 +86,21 @@ impl Device {
         }
         let address = elements.as_ptr().expose_provenance() as u64;
         Ok(self.adopt(name, address, elements.len(), Owner::Shared(memory.clone())))
+    }
+
+    /// The same, for a table that every ray reads at random. The CPU takes a copy in huge pages, unless that is dear.
+    pub(crate) fn upload_hot_section<T: Pod>(
+        &self,
+        name: &'static str,
+        memory: &Arc<SharedMemory>,
+        section: Section<T>,
+    ) -> Result<DeviceBuffer<T>> {
+        const LARGEST_COPY: usize = 64 << 20;
+        let elements = section.of(memory);
+        if cfg!(unix) && (2 * HUGE_PAGE_BYTES..=LARGEST_COPY).contains(&size_of_val(elements)) {
+            return self.upload(name, elements);
+        }
+        self.upload_section(name, memory, section)
     }
 
     /// Memory on or mapped into a card that someone else allocated, once the driver has confirmed it.

@@ -17,6 +17,8 @@ use crate::{DeviceError, DeviceId, DeviceInfo, FaultKind, Result};
 
 /// The most that any shared struct asks for.
 const ALIGNMENT: usize = 16;
+/// Linux gives these when asked, but not for shared memory. They spare most page faults and misses of the TLB.
+pub const HUGE_PAGE_BYTES: usize = 2 << 20;
 
 pub(crate) struct CpuDevice {
     build: NativeBuild,
@@ -53,6 +55,15 @@ impl CpuDevice {
         let pointer = layout.map_or(ptr::null_mut(), |layout| unsafe { alloc::alloc_zeroed(layout) });
         if pointer.is_null() {
             return Err(DeviceError::new(FaultKind::OutOfMemory, "the system refused an allocation"));
+        }
+        #[cfg(unix)]
+        {
+            let skipped = pointer.align_offset(HUGE_PAGE_BYTES).min(bytes);
+            let whole_pages = (bytes - skipped) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES;
+            if whole_pages > 0 {
+                // SAFETY: the range is within the allocation, and the advice changes none of its bytes.
+                unsafe { libc::madvise(pointer.add(skipped).cast(), whole_pages, libc::MADV_HUGEPAGE) };
+            }
         }
         Ok(pointer.expose_provenance() as u64)
     }

@@ -96,7 +96,7 @@ struct ResidentMeshes {
 impl ResidentMeshes {
     fn upload(device: &Device, PackedGeometry { header, memory }: &PackedGeometry) -> Result<Self> {
         Ok(Self {
-            triangles: device.upload_section("triangles", memory, header.triangles)?,
+            triangles: device.upload_hot_section("triangles", memory, header.triangles)?,
             corners: device.upload_section("corners", memory, header.corners)?,
             vertices: device.upload_section("vertices", memory, header.vertices)?,
             colors: device.upload_section("colors", memory, header.colors)?,
@@ -175,7 +175,7 @@ pub struct ResidentEnvironment {
 impl ResidentEnvironment {
     pub fn upload(device: &Device, PackedEnvironment { header, memory }: &PackedEnvironment) -> Result<Self> {
         Ok(Self {
-            texels: device.upload_section("environment", memory, header.texels)?,
+            texels: device.upload_hot_section("environment", memory, header.texels)?,
             distributions: device.upload_section(
                 "environment_distributions",
                 memory,
