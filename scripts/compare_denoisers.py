@@ -10,7 +10,6 @@ import os
 import subprocess
 import tempfile
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import OpenEXR
@@ -59,7 +58,7 @@ def relative_error(image: Image, truth: Image) -> float:
     return float(((image - truth) ** 2 / (truth**2 + 0.01)).mean())
 
 
-def compare(arguments: Any, folder: Path) -> None:
+def compare(arguments: argparse.Namespace, folder: Path) -> None:
     def candela(*words: str | Path) -> None:
         subprocess.run([arguments.candela, *words], check=True, stdout=subprocess.DEVNULL)
 
