@@ -7,6 +7,8 @@
 constexpr float DEPTH_TOLERANCE = 0.02f;
 // The two pictures may differ by this share before the earlier one starts to give way, as it must in a mirror.
 constexpr float TOLERATED_CONTRAST = 0.2f;
+// How far the pixel filter and the lookup together spread an edge.
+constexpr float OUTLINE_PIXELS = 2.0f;
 
 // A point, or with a nearness of 0 a direction, as a camera sees it.
 struct Sighting {
@@ -62,6 +64,18 @@ DEVICE bool was_seen(const ReprojectParams& params, const Sighting& at) {
            fabsf(params.earlier_nearness[nearest_pixel(view, at.place)] - at.nearness) <= DEPTH_TOLERANCE * at.nearness;
 }
 
+// An outline is antialiased into what lies behind it, and would stay there as a ghost once its object has moved aside.
+DEVICE bool has_a_ghost(const ReprojectParams& params, const Sighting& at, Vec2 place) {
+    float nearest = at.nearness;
+    UNROLL for (i32 i = 0; i < 9; i++) {
+        const Vec2 step = Vec2{float(i % 3 - 1), float(i / 3 - 1)} * OUTLINE_PIXELS;
+        nearest = maximum(nearest, params.earlier_nearness[nearest_pixel(params.earlier_view, at.place + step)]);
+    }
+    if (nearest <= at.nearness * (1.0f + DEPTH_TOLERANCE)) return false;
+    const Vec2 parallax = carried(params.earlier_view, at.place, nearest, params.target_view).place - place;
+    return square(parallax.x) + square(parallax.y) > square(OUTLINE_PIXELS);
+}
+
 // The earlier picture counts if the preview is within the range of its colours, one preview pixel around.
 DEVICE float agreement(const ReprojectParams& params, Vec2 place, Vec3 kept, Vec3 preview) {
     const float reach = float(params.earlier_view.height) / float(params.preview_view.height);
@@ -98,7 +112,7 @@ KERNEL(reproject, ReprojectParams) {
         best = at;
         if (i == 0) break;
     }
-    if (best.is_ahead) {
+    if (best.is_ahead && !has_a_ghost(params, best, place)) {
         const Vec4 kept = Taps(params.earlier_view, best.place).color_in(params.earlier);
         const float trust = agreement(params, best.place, xyz(kept), xyz(color));
         color = with_w(mix(xyz(color), xyz(kept), trust), mix(color.w, kept.w, trust));

@@ -28,6 +28,7 @@ pub const TESTS: &[crate::Test] = &[
     ("the_built_in_filter_drops_a_firefly", the_built_in_filter_drops_a_firefly),
     ("the_built_in_filter_gives_the_same_frame_in_bands", the_built_in_filter_gives_the_same_frame_in_bands),
     ("a_preview_keeps_the_detail_of_the_last_view", a_preview_keeps_the_detail_of_the_last_view),
+    ("a_preview_leaves_no_outline_where_an_object_was", a_preview_leaves_no_outline_where_an_object_was),
 ];
 
 fn denoised() -> Development {
@@ -205,11 +206,30 @@ fn the_built_in_filter_gives_the_same_frame_in_bands(id: DeviceId) {
     assert!(eighths == whole && rows == whole);
 }
 
+fn frame(tracer: &mut Tracer, samples: u32) -> Vec<[u8; 4]> {
+    tracer.launch(0..samples, 0..u32::MAX).unwrap();
+    shown(tracer, DenoiseMethod::Builtin, Errand { care: Care::Draft, ..Errand::default() })
+}
+
+fn a_preview_leaves_no_outline_where_an_object_was(id: DeviceId) {
+    // A white tile hovers over a black floor, and the camera's move takes it from the middle to the left edge.
+    let mut shot = Shot::new(DVec3::new(0.0, 20.0, 0.01), DVec3::ZERO, 40.0);
+    shot.add(square(30.0), lambert(0.0), &[at(0.0, 0.0, 0.0)]);
+    shot.add(square(0.2), lambert(0.9), &[at(0.0, 16.0, 0.0)]);
+    (shot.environment, shot.settings.guide_layers, shot.settings.size) = (even_sky(1.0), true, [128, 128]);
+    let mut tracer = shot.start(id);
+    let before = frame(&mut tracer, 16);
+    shot.settings.camera.eye.x += 1.2;
+    shot.settings.camera.target.x += 1.2;
+    tracer.start_preview(&shot.settings, 4).unwrap();
+    let brightest =
+        |image: &[[u8; 4]]| image.chunks(128).flat_map(|row| &row[35..]).map(|it| it[1]).max().unwrap();
+    assert!(brightest(&before) > 150);
+    let after = brightest(&frame(&mut tracer, 1));
+    assert!(after < 10, "{after}");
+}
+
 fn a_preview_keeps_the_detail_of_the_last_view(id: DeviceId) {
-    let frame = |tracer: &mut Tracer, samples| {
-        tracer.launch(0..samples, 0..u32::MAX).unwrap();
-        shown(tracer, DenoiseMethod::Builtin, Errand { care: Care::Draft, ..Errand::default() })
-    };
     for projection in
         [Projection::Perspective { vertical_fov_degrees: 40.0 }, Projection::Orthographic { height: 6.0 }]
     {
