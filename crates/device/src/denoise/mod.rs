@@ -5,13 +5,14 @@ mod method;
 mod network;
 mod noisy;
 mod oidn;
+mod oidn_library;
 mod optix;
 mod spans;
 
 pub use method::{DenoiseMethod, DenoiseMethods};
 pub use network::Care;
 pub(crate) use noisy::{Noisy, gain_of, region_in};
-pub use oidn::check_oidn;
+pub use oidn_library::check_oidn;
 pub(crate) use spans::{MARGIN, spans};
 
 use glam::Vec4;

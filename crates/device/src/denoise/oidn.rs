@@ -1,16 +1,12 @@
 //! Intel Open Image Denoise 2, on a card or on the CPU.
 
-mod library;
-
-pub use library::check_oidn;
-
 use std::ffi::{CStr, c_int, c_void};
 use std::ptr;
 
 use glam::Vec4;
 
-use self::library::{Handle, Oidn};
 use super::network::{Network, PlaneStore, Planes};
+use super::oidn_library::{Handle, Oidn};
 use super::{Care, Errand};
 use crate::{Device, DeviceBuffer, DeviceError, DeviceId, DeviceOptions, FaultKind, Result};
 
