@@ -54,11 +54,17 @@ impl Painter {
         self.software.is_none()
     }
 
-    /// For good. It cannot be done on Wayland, where a surface has one owner.
-    pub fn leave_gl(&mut self, window: &mut GlWindow) -> Result<(), ViewerError> {
-        self.software = Some(SoftwareSurface::open(&window.window).map_err(ViewerError::window)?);
-        window.output.leave_gl();
-        Ok(())
+    /// For good. It fails on Wayland, where a surface has one owner.
+    pub fn leave_gl(&mut self, window: &mut GlWindow) {
+        match SoftwareSurface::open(&window.window) {
+            Ok(surface) => {
+                self.software = Some(surface);
+                window.output.leave_gl();
+            }
+            Err(error) => {
+                log::warn!("the window must go on with OpenGL; try unsetting WAYLAND_DISPLAY: {error}")
+            }
+        }
     }
 
     pub fn on_window_event(&mut self, window: &GlWindow, event: &WindowEvent) -> EventResponse {

@@ -1,11 +1,13 @@
 //! Draws the window with no help from a GPU.
 
 use std::collections::HashMap;
+use std::error::Error;
 use std::num::NonZeroU32;
 use std::sync::Arc;
 
 use egui::epaint::{ClippedPrimitive, ImageDelta};
 use egui::{Color32, ImageData, TextureId};
+use rayon::{ThreadPool, ThreadPoolBuilder};
 use softbuffer::{Context, SoftBufferError, Surface};
 use winit::window::Window;
 
@@ -40,11 +42,16 @@ impl Textures {
     }
 }
 
-pub struct SoftwareSurface(Surface<Arc<Window>, Arc<Window>>);
+pub struct SoftwareSurface {
+    surface: Surface<Arc<Window>, Arc<Window>>,
+    /// In the common pool, a draw would wait for the long tasks of a model that is loading.
+    threads: ThreadPool,
+}
 
 impl SoftwareSurface {
-    pub fn open(window: &Arc<Window>) -> Result<Self, SoftBufferError> {
-        Surface::new(&Context::new(window.clone())?, window.clone()).map(Self)
+    pub fn open(window: &Arc<Window>) -> Result<Self, Box<dyn Error>> {
+        let surface = Surface::new(&Context::new(window.clone())?, window.clone())?;
+        Ok(Self { surface, threads: ThreadPoolBuilder::new().build()? })
     }
 
     pub fn show<'t>(
@@ -54,14 +61,14 @@ impl SoftwareSurface {
         primitives: &[ClippedPrimitive],
         texture_of: impl Fn(TextureId) -> Option<Texture<'t>> + Sync,
     ) -> Result<(), SoftBufferError> {
-        let size = self.0.window().inner_size();
+        let size = self.surface.window().inner_size();
         let Some((width, height)) = NonZeroU32::new(size.width).zip(NonZeroU32::new(size.height)) else {
             return Ok(());
         };
-        self.0.resize(width, height)?;
-        let mut buffer = self.0.buffer_mut()?;
+        self.surface.resize(width, height)?;
+        let mut buffer = self.surface.buffer_mut()?;
         let canvas = Canvas { pixels: &mut buffer, width: size.width as usize, pixels_per_point };
-        canvas.paint(backdrop, primitives, texture_of);
+        self.threads.install(|| canvas.paint(backdrop, primitives, &texture_of));
         buffer.present()
     }
 }

@@ -80,8 +80,8 @@ impl Screen {
         let mut window = GlWindow::open(event_loop, window_attributes(event_loop, state), move || wake())
             .map_err(ViewerError::window)?;
         let mut painter = Painter::new(&window)?;
-        if std::env::var_os(WITHOUT_GL_VARIABLE).is_some() {
-            painter.leave_gl(&mut window)?;
+        if std::env::var_os(WITHOUT_GL_VARIABLE).is_some_and(|value| value == "1") {
+            painter.leave_gl(&mut window);
         }
         ui::apply_theme(&painter.egui);
         painter.egui.set_zoom_factor(state.preferences.zoom);
@@ -125,9 +125,9 @@ impl Handler {
         self.next_draw = None;
         app.receive(window, &painter.egui)?;
         if painter.uses_gl() && self.stalls.give_up(&app.state) {
-            match painter.leave_gl(window) {
-                Ok(()) => app.has_left_gl(),
-                Err(error) => log::warn!("OpenGL stalls, and the window has no other way to draw: {error}"),
+            painter.leave_gl(window);
+            if !painter.uses_gl() {
+                app.has_left_gl();
             }
         }
         let (mut acted, picture) = (false, painter.picture);

@@ -34,8 +34,10 @@ impl Stalls {
         let mut kinds = state.faults.iter().map(|fault| fault.kind);
         let has_cause =
             kinds.any(|kind| matches!(kind, FaultKind::IllegalAddress | FaultKind::MisalignedAddress));
-        // The last good frame is in a texture, and with no worker nothing would replace it.
-        is_on_a_card && state.status.activity != Activity::Stopped && self.are_enough(has_cause)
+        // The last good frame stays behind in its texture, so a worker must be there to replace it.
+        let is_rendering = is_on_a_card && state.status.activity == Activity::Rendering;
+        // Windows lets nothing else draw in a window that OpenGL has had.
+        cfg!(unix) && is_rendering && self.are_enough(has_cause)
     }
 
     /// With no cause, one may be a machine that slept.
