@@ -128,7 +128,7 @@ impl HostFilm {
         if let Some(press) = &self.press {
             assert!((press.form, press.denoiser) == (form, options.denoiser), "another image was planned");
             let sheet = press.advance(self, usize::MAX)?;
-            return save(sheet.bytes()).map(|()| sheet.denoised.clone());
+            return save(sheet.pixels.bytes()).map(|()| sheet.denoised.clone());
         }
         let (print, denoised) = developer.print(self, None, form, options.denoiser, Care::Final)?;
         save(print.bytes()).map(|()| denoised)

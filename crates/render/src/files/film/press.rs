@@ -4,9 +4,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use candela_device::{Care, FilmLayout, PrintForm, Strip};
 use candela_settings::Denoiser;
-use glam::Vec4;
 use rayon::prelude::*;
 
+use super::print::AlignedBytes;
 use super::{Denoised, Developer, HostFilm};
 
 #[derive(Debug)]
@@ -19,17 +19,9 @@ pub(crate) struct Press {
 }
 
 pub(super) struct Sheet {
-    /// Of `Vec4`, for its alignment.
-    pixels: Vec<Vec4>,
-    bytes: usize,
+    pub pixels: AlignedBytes,
     strips_done: usize,
     pub denoised: Denoised,
-}
-
-impl Sheet {
-    pub fn bytes(&self) -> &[u8] {
-        &bytemuck::cast_slice(&self.pixels)[..self.bytes]
-    }
 }
 
 impl std::fmt::Debug for Sheet {
@@ -47,9 +39,8 @@ impl Press {
         denoiser: Denoiser,
         exposure_stops: f32,
     ) -> Self {
-        let bytes = layout.pixel_count() * form.pixel_bytes();
-        let pixels = bytemuck::zeroed_vec(bytes.div_ceil(size_of::<Vec4>()));
-        let sheet = Sheet { pixels, bytes, strips_done: 0, denoised: Denoised::default() }.into();
+        let pixels = AlignedBytes::zeroed(layout.pixel_count() * form.pixel_bytes());
+        let sheet = Sheet { pixels, strips_done: 0, denoised: Denoised::default() }.into();
         Self { developer, form, denoiser, strips: Strip::all(layout.height, exposure_stops.exp2()), sheet }
     }
 
@@ -68,7 +59,7 @@ impl Press {
                 self.developer.print(film, Some(strip), self.form, self.denoiser, Care::Final)?;
             let Strip { window, core, .. } = strip;
             let from = print.bytes().par_chunks(row_bytes).skip((core.start - window.start) as usize);
-            let to = bytemuck::cast_slice_mut::<_, u8>(&mut sheet.pixels).par_chunks_mut(row_bytes);
+            let to = sheet.pixels.bytes_mut().par_chunks_mut(row_bytes);
             to.skip(core.start as usize)
                 .zip(from)
                 .take(core.len())

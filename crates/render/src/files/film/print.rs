@@ -6,8 +6,28 @@ use glam::Vec4;
 pub(super) enum Print {
     /// By a worker.
     Shared(SharedMemory),
-    /// With its length in bytes. Shared memory is a file to the system, and a limit on files must not cost the picture.
-    Own(Vec<Vec4>, usize),
+    /// Shared memory is a file to the system, and a limit on files must not cost the picture.
+    Own(AlignedBytes),
+}
+
+/// Aligned for the pixels of any form.
+pub(super) struct AlignedBytes {
+    words: Vec<Vec4>,
+    len: usize,
+}
+
+impl AlignedBytes {
+    pub fn zeroed(len: usize) -> Self {
+        Self { words: bytemuck::zeroed_vec(len.div_ceil(size_of::<Vec4>())), len }
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &bytemuck::cast_slice(&self.words)[..self.len]
+    }
+
+    pub fn bytes_mut(&mut self) -> &mut [u8] {
+        &mut bytemuck::cast_slice_mut(&mut self.words)[..self.len]
+    }
 }
 
 impl Print {
@@ -17,19 +37,18 @@ impl Print {
         form: PrintForm,
         mut filter: Option<NoiseFilter>,
     ) -> Result<Self, String> {
-        let (bytes, filter) = (negative.print_bytes(form), filter.as_mut().map(|it| (it, Care::Final)));
-        let mut memory = bytemuck::zeroed_vec::<Vec4>(bytes.div_ceil(size_of::<Vec4>()));
-        let print = &mut bytemuck::cast_slice_mut(&mut memory)[..bytes];
+        let mut print = AlignedBytes::zeroed(negative.print_bytes(form));
+        let filter = filter.as_mut().map(|it| (it, Care::Final));
         Device::open(DeviceOptions::new(DeviceId::Cpu))
-            .and_then(|cpu| negative.develop(&cpu, filter, form, print))
+            .and_then(|cpu| negative.develop(&cpu, filter, form, print.bytes_mut()))
             .map_err(|error| error.to_string())?;
-        Ok(Self::Own(memory, bytes))
+        Ok(Self::Own(print))
     }
 
     pub fn bytes(&self) -> &[u8] {
         match self {
             Self::Shared(memory) => memory.bytes(),
-            Self::Own(memory, bytes) => &bytemuck::cast_slice(memory)[..*bytes],
+            Self::Own(print) => print.bytes(),
         }
     }
 }
