@@ -1,8 +1,11 @@
 //! What the parent makes of its worker's reports.
 
+use std::sync::Arc;
 use std::time::Instant;
 
-use candela_device::{AcceleratorKind, DeviceError, DeviceInfo, FaultKind, SharedMemoryHandle, WhySoftware};
+use candela_device::{
+    AcceleratorKind, DeviceError, DeviceInfo, FaultKind, SharedMemory, SharedMemoryHandle, WhySoftware,
+};
 
 use super::Event;
 use super::accumulation::Snapshot;
@@ -153,35 +156,34 @@ impl Coordinator {
     }
 
     fn snapshot(&mut self, tally: Tally, buffer: SharedMemoryHandle, band: Option<Band>) {
-        let is_last_pass = self.is_in_the_last_pass(tally.cursor);
         let Some(worker) = &mut self.worker else { return };
         let Some(memory) = worker.snapshot_buffer.take_if(|lent| lent.handle() == buffer) else { return };
         log::debug!("snapshot at sample {}, row {}", tally.cursor.samples, tally.cursor.row);
-        let film = self.film.as_mut().filter(|film| film.tally.film == tally.film);
-        let is_paged = film.is_some() && band.is_some();
-        if is_paged
-            && !is_last_pass
-            && let Some(Err(why)) = film.as_ref().map(|film| self.allowance.grant_whole(film))
-        {
-            return self.give_up(DeviceError::new(FaultKind::OutOfMemory, why));
-        }
-        let spare = match (film, band) {
+        let spare = match (self.film.as_mut().filter(|film| film.tally.film == tally.film), band) {
             (Some(film), None) => film.keep(Snapshot { tally, memory }),
-            (Some(film), Some(band)) => match film.take_in(&band, memory.bytes(), tally) {
-                Ok(Snapshot { tally, memory: whole }) => {
-                    worker.share(Shared::PagedFilm(whole.handle(), *tally), whole.clone());
-                    Some(memory)
-                }
-                Err(error) => return self.give_up(error),
-            },
+            (Some(_), Some(band)) => {
+                return self.take_band(&band, memory, tally).unwrap_or_else(|error| self.give_up(error));
+            }
             (None, _) => Some(memory),
         };
         if let Some(spare) = spare {
             worker.lend_snapshot_buffer(spare);
         }
-        if is_paged && is_last_pass {
+    }
+
+    fn take_band(&mut self, band: &Band, rows: Arc<SharedMemory>, tally: Tally) -> Result<(), DeviceError> {
+        let (Some(worker), Some(film)) = (&mut self.worker, &mut self.film) else { return Ok(()) };
+        let is_last_pass = tally.cursor.samples + tally.cursor.pass_samples == self.standing.limits().samples;
+        if !is_last_pass {
+            self.allowance.grant_whole(film).map_err(|why| DeviceError::new(FaultKind::OutOfMemory, why))?;
+        }
+        let whole = film.take_in(band, rows.bytes(), tally)?;
+        worker.share(Shared::PagedFilm(whole.memory.handle(), whole.tally), whole.memory.clone());
+        worker.lend_snapshot_buffer(rows);
+        if is_last_pass {
             self.press_finished_rows(tally.cursor);
         }
+        Ok(())
     }
 
     fn frame(&mut self, frame: Frame) {

@@ -15,10 +15,6 @@ pub(super) struct Pressing {
 }
 
 impl Coordinator {
-    pub fn is_in_the_last_pass(&self, cursor: Cursor) -> bool {
-        cursor.samples + cursor.pass_samples == self.standing.limits().samples
-    }
-
     /// After a band of the last pass has brought the film this far.
     pub fn press_finished_rows(&mut self, cursor: Cursor) {
         let Some(film) = &mut self.film else { return };
