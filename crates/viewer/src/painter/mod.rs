@@ -89,7 +89,9 @@ impl Painter {
         for (id, deltas) in textures_delta.set.drain() {
             for delta in deltas {
                 self.textures.set(id, &delta);
-                uses_gl.then(|| self.gl.set_texture(id, &delta));
+                if uses_gl {
+                    self.gl.set_texture(id, &delta);
+                }
             }
         }
         let painted;
@@ -106,13 +108,17 @@ impl Painter {
             let size = window.window.inner_size().into();
             self.gl.clear(size, backdrop.to_normalized_gamma_f32());
             self.gl.paint_primitives(size, pixels_per_point, &primitives);
-            waits.then(|| window.finish_drawing());
+            if waits {
+                window.finish_drawing();
+            }
             painted = Instant::now();
             window.swap()?;
         }
         for id in textures_delta.free.drain() {
             self.textures.free(id);
-            uses_gl.then(|| self.gl.free_texture(id));
+            if uses_gl {
+                self.gl.free_texture(id);
+            }
         }
         Ok(painted)
     }
