@@ -8,7 +8,7 @@ mod promises;
 use std::fs;
 use std::sync::LazyLock;
 
-use candela_scene::{LoadOptions, Progress, load};
+use candela_scene::{LoadOptions, Progress, load, read_materials};
 use tempfile::TempDir;
 
 const OBJ: &[u8] = include_bytes!("../../crates/scene/tests/samples/room.obj");
@@ -29,9 +29,9 @@ static FOLDER: LazyLock<TempDir> = LazyLock::new(|| {
 fn may_leave_folder(bytes: &[u8]) -> bool {
     // In UTF-16, zeros lie between the letters.
     let letters: Vec<u8> = bytes.iter().copied().filter(|&byte| byte != 0).collect();
-    let is_absolute = |pair: &[u8]| pair[1] == b'/' && (pair[0] <= b' ' || b"\"\\".contains(&pair[0]));
+    let is_absolute = |pair: &[u8]| pair[1] == b'/' && (pair[0] <= b' ' || b"\"'\\".contains(&pair[0]));
     let mut pairs = bytes.windows(2).chain(letters.windows(2));
-    pairs.any(|pair| is_absolute(pair) || matches!(pair, b".." | b"%2" | b"\\u"))
+    pairs.any(|pair| is_absolute(pair) || matches!(pair, b".." | b"%2" | b"&#" | b"\\u"))
 }
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
@@ -42,11 +42,17 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         Some(b'{' | b'g') => ("input.gltf", "input.gltf"),
         Some(b'p') => ("input.ply", "input.ply"),
         Some(b's') => ("input.stl", "input.stl"),
+        Some(b'<') => ("input.mtlx", "input.mtlx"),
         Some(b'n') => ("room.mtl", "room.obj"),
         _ => ("input.obj", "input.obj"),
     };
     fs::write(FOLDER.path().join(written), bytes).expect("a writable folder");
-    if let Ok(scene) = load(&FOLDER.path().join(opened), &LoadOptions::default(), &Progress::default()) {
+    if written == "input.mtlx" {
+        if let Ok(file) = read_materials(&FOLDER.path().join(opened)) {
+            promises::assert_materials_kept(&file);
+        }
+    } else if let Ok(scene) = load(&FOLDER.path().join(opened), &LoadOptions::default(), &Progress::default())
+    {
         promises::assert_kept(&scene);
     }
     if written == "room.mtl" {

@@ -99,7 +99,7 @@ fn files_below(folders: &[PathBuf]) -> HashMap<Vec<u8>, Vec<PathBuf>> {
 }
 
 /// Of names that fold alike, the same one then wins on every machine.
-fn sorted_entries(folder: &Path, most: usize) -> Vec<fs::DirEntry> {
+pub(crate) fn sorted_entries(folder: &Path, most: usize) -> Vec<fs::DirEntry> {
     let mut entries: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().take(most).collect();
     entries.sort_by_cached_key(fs::DirEntry::file_name);
     entries

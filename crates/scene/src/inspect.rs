@@ -20,6 +20,7 @@ pub struct Inspection {
     pub meshes: usize,
     pub objects: Vec<ObjectSummary>,
     pub materials: Vec<MaterialSummary>,
+    pub variants: Vec<String>,
     pub images: Vec<ImageSummary>,
     pub lights: Vec<Light>,
     pub cameras: Vec<Camera>,
@@ -67,6 +68,7 @@ pub fn inspect(scene: &Scene) -> Inspection {
         meshes: scene.meshes.len(),
         objects: scene.instances.iter().map(object).collect(),
         materials: scene.materials.iter().map(|material| summarize(material, scene)).collect(),
+        variants: scene.variants.clone(),
         images: images
             .map(|it| ImageSummary { name: it.name.clone(), width: it.width, height: it.height })
             .collect(),
@@ -88,7 +90,9 @@ fn summarize(material: &Material, scene: &Scene) -> MaterialSummary {
     let path = |slot: Slot| slot.of(material).map(|texture| image_path(texture, scene));
     MaterialSummary {
         name: material.name.clone(),
-        values: values.chain([("sheen", Some(Value::Color(material.sheen_color)))]).collect(),
+        values: values
+            .chain([("sheen", Some(Value::Color(material.fuzz_color * material.fuzz_weight)))])
+            .collect(),
         textures: Slot::all().map(|slot| (slot.field().name, path(slot))).collect(),
         description: describe(material, scene),
     }
@@ -116,8 +120,8 @@ fn describe(material: &Material, scene: &Scene) -> String {
     let unusual = (Material::PARAMETERS.iter())
         .filter(|it| it.get(material) != it.get(&told) && (it.about.applies)(material));
     parts.extend(unusual.map(|it| format!("{} {:.2}", it.name, it.get(material))));
-    let mapped = Slot::all().filter(|slot| slot.of(material).is_some() && slot.key() != "base_color");
-    parts.extend(mapped.map(|slot| format!("{} map", slot.key())));
+    let mapped = Slot::all().filter(|slot| slot.of(material).is_some() && slot.name() != "base_color");
+    parts.extend(mapped.map(|slot| format!("{} map", slot.name())));
     parts.join(", ")
 }
 
@@ -155,6 +159,9 @@ impl fmt::Display for Inspection {
         writeln!(out, "Lights     {}", self.lights.len())?;
         writeln!(out, "Cameras    {}", self.cameras.len())?;
         writeln!(out, "Images     {}", self.images.len())?;
+        if !self.variants.is_empty() {
+            writeln!(out, "Variants   {}", crate::text::quoted(&self.variants))?;
+        }
         write!(out, "Materials  {}", self.materials.len())?;
         self.materials.iter().try_for_each(|material| write!(out, "\n  {material}"))?;
         self.warnings.iter().try_for_each(|warning| write!(out, "\nWarning: {warning}"))
@@ -183,23 +190,24 @@ mod tests {
         scene.images = vec![crate::Image { name: "wear".into(), width: 1, height: 1, pixels }];
         let cloth = Material {
             name: "cloth".into(),
-            sheen_color: Vec3::X,
-            sheen_roughness: 0.25,
+            fuzz_weight: 1.0,
+            fuzz_color: Vec3::X,
+            fuzz_roughness: 0.25,
             coat_roughness: 0.75,
-            sheen_roughness_texture: Some(Texture::of_image(0)),
+            fuzz_roughness_texture: Some(Texture::of_image(0)),
             ..Material::default()
         };
         let summary = summarize(&cloth, &scene);
         assert_eq!(
             summary.to_string(),
-            "cloth: colour [0.80, 0.80, 0.80], roughness 0.50, sheen_color [1.00, 0.00, 0.00], \
-             sheen_roughness 0.25, sheen_roughness map"
+            "cloth: colour [0.80, 0.80, 0.80], roughness 0.50, fuzz_weight 1.00, fuzz_color [1.00, 0.00, 0.00], \
+             fuzz_roughness 0.25, fuzz_roughness map"
         );
         let expected = json!({
             "name": "cloth", "base_color_texture": null, "opacity": 1.0, "emission": [0.0, 0.0, 0.0],
             "metallic": 0.0, "roughness": 0.5, "specular": 0.0, "transmission": 0.0, "ior": 1.5, "coat": 0.0,
             "sheen": [1.0, 0.0, 0.0], "coat_roughness": 0.75, "opacity_cutoff": null,
-            "sheen_roughness_texture": "wear",
+            "fuzz_roughness_texture": "wear",
         });
         for (key, value) in expected.as_object().unwrap() {
             assert_eq!(json!(summary).get(key), Some(value), "{key}");

@@ -16,6 +16,7 @@ mod light;
 pub mod limits;
 mod load;
 mod material;
+mod material_files;
 mod mean_color;
 mod memory;
 mod mesh;
@@ -39,7 +40,11 @@ pub use image::textures::load_texture;
 pub use inspect::{Inspection, inspect};
 pub use light::Light;
 pub use load::{SCENE_EXTENSIONS, Sample, Triangles, builtin_scene, load, scene_of_triangles};
-pub use material::{Channel, Material, MaterialParameter, Slot, Texture, TextureImages, Wrap};
+pub use material::{
+    Axis, Channel, Decal, DescribedMaterial, MapFile, Mapping, Material, MaterialFile, MaterialParameter,
+    Pattern, Slot, Standard, Texture, TextureImages, Wrap,
+};
+pub use material_files::read_materials;
 pub use memory::{free_memory_bytes, total_memory_bytes};
 pub use mesh::{Group, Instance, Mesh, Placement};
 pub use pixels::{Image, Pixels};

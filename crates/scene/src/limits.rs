@@ -13,3 +13,18 @@ pub const NODE_DEPTH: usize = 1024;
 pub const INSTANCES: usize = 16_000_000;
 /// Radiance and intensity are clamped to this, so that sums of them stay finite.
 pub const RADIANCE: f32 = 1e15;
+
+// docs/material-files.md lists these.
+/// Of a MaterialX file, with those that it includes.
+pub const MATERIALX_BYTES: u64 = 16 << 20;
+pub const MATERIALX_FILES: usize = 256;
+/// Of elements within elements, of connections behind an input, and of inheritance.
+pub const MATERIALX_DEPTH: usize = 64;
+/// In one file.
+pub const MATERIALX_ELEMENTS: usize = 200_000;
+/// Of one element.
+pub const MATERIALX_ATTRIBUTES: usize = 256;
+/// Of one shader.
+pub const MATERIALX_INPUTS: usize = 256;
+pub const MATERIALS_IN_FILE: usize = 10_000;
+pub const FILES_BESIDE_MAPS: usize = 100_000;

@@ -18,6 +18,8 @@ pub struct Scene {
     /// Each has an instance somewhere under it.
     pub groups: Vec<Group>,
     pub materials: Vec<Material>,
+    /// The names of the file's other sets of materials, which `LoadOptions::variant` chooses from.
+    pub variants: Vec<String>,
     pub images: Vec<Image>,
     /// The file that each image came from, or none where the scene file holds it.
     pub image_files: Vec<Option<PathBuf>>,
@@ -26,6 +28,8 @@ pub struct Scene {
     /// Width over height of what the first camera framed, if the file says.
     pub frame_aspect: Option<f32>,
     pub upright: Upright,
+    /// What its format or its size suggests. With none, a unit is a metre.
+    pub meters_per_unit: Option<f32>,
     pub warnings: Vec<String>,
     /// Texture paths, as the file spells them, that led nowhere.
     pub missing_textures: Vec<String>,

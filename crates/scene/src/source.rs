@@ -1,6 +1,8 @@
 use std::path::{Path, PathBuf};
 
 use crate::Progress;
+use crate::error::Fault;
+use crate::text::quoted;
 
 #[derive(Clone, Debug, Default)]
 pub struct LoadOptions {
@@ -8,6 +10,18 @@ pub struct LoadOptions {
     pub texture_folders: Vec<PathBuf>,
     /// Reads materials as if they named no textures.
     pub skip_textures: bool,
+    /// One of `Scene::variants`. With none, each part has its usual material.
+    pub variant: Option<String>,
+}
+
+impl LoadOptions {
+    pub(crate) fn variant_among(&self, names: &[String]) -> Result<Option<usize>, Fault> {
+        let Some(wanted) = &self.variant else { return Ok(None) };
+        names.iter().position(|name| name == wanted).map(Some).ok_or_else(|| {
+            let known = if names.is_empty() { "none".to_owned() } else { quoted(names) };
+            Fault::Invalid(format!("there is no variant {wanted:?}; the file has {known}"))
+        })
+    }
 }
 
 /// What every format's reader is given beside the file's bytes.

@@ -48,6 +48,10 @@ pub(crate) fn lossy(text: &[u8]) -> String {
     String::from_utf8_lossy(text).replace(|letter: char| letter.is_control() && letter != '\t', "\u{fffd}")
 }
 
+pub(crate) fn quoted(names: &[String]) -> String {
+    Vec::from_iter(names.iter().map(|name| format!("{name:?}"))).join(", ")
+}
+
 /// In lower case: "oldOak_2k.png" has "old", "oak", "k" and "png".
 pub(crate) fn name_words(name: &[u8]) -> Vec<String> {
     let runs = name.split(|byte| !byte.is_ascii_alphabetic());

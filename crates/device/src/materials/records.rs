@@ -58,7 +58,7 @@ impl Records {
             || material.is_outline
             || material.transmits()
             || material.is_coated()
-            || material.has_sheen();
+            || material.has_fuzz();
         let is_textured = material.textures().next().is_some();
         let has_cutout = material.has_cutout();
         let is_glossy = material.reflects() || material.metallic > 0.0;
@@ -76,14 +76,14 @@ impl Records {
         let coat_roughness = material.is_coated().then_some(material.coat_roughness);
         let focuses = is_all_metal_or_glass
             && material.roughness.max(coat_roughness.unwrap_or(0.0)) <= FOCUSING_ROUGHNESS
-            && !(has_grain || material.has_sheen() || material.is_outline);
+            && !(has_grain || material.has_fuzz() || material.is_outline);
         let flags = flags_of([
             (focuses, MATERIAL_FOCUSES),
             (material.uses_vertex_colors, MATERIAL_USES_VERTEX_COLORS),
             (has_maps, MATERIAL_HAS_MAPS),
             (has_layers, MATERIAL_HAS_LAYERS),
             (material.thin_walled, MATERIAL_IS_THIN_WALLED),
-            (material.is_solid_glass() && material.absorption != Vec3::ZERO, MATERIAL_ABSORBS),
+            (material.is_solid_glass() && material.has_depth(), MATERIAL_ABSORBS),
             (material.anisotropy_only_roughens, MATERIAL_ANISOTROPY_ONLY_ROUGHENS),
             (material.is_outline, MATERIAL_IS_OUTLINE),
         ]);
@@ -187,7 +187,7 @@ fn layers(material: &Material, textures: &mut TextureList, albedos: &mut AlbedoT
     let is_anisotropic =
         may_change || material.anisotropy > 0.0 && (is_rough || material.anisotropy_only_roughens);
     let ior = material.ior.clamp(1.0 / MAX_IOR, MAX_IOR);
-    let has_sheen = may_change || material.has_sheen();
+    let has_sheen = may_change || material.has_fuzz();
     MaterialLayers {
         transmission: material.transmission,
         transmission_texture: textures.add_scalar(&material.transmission_texture),
@@ -197,16 +197,16 @@ fn layers(material: &Material, textures: &mut TextureList, albedos: &mut AlbedoT
         coat_texture: textures.add_scalar(&material.coat_texture),
         coat_roughness: material.coat_roughness,
         coat_roughness_texture: textures.add_scalar(&material.coat_roughness_texture),
-        sheen_color: material.sheen_color,
-        sheen_roughness: material.sheen_roughness,
+        sheen_color: material.fuzz_color * material.fuzz_weight,
+        sheen_roughness: material.fuzz_roughness,
         anisotropy: material.anisotropy,
         anisotropy_turns: material.anisotropy_rotation,
         first_anisotropic_slice: if is_anisotropic { albedos.add_anisotropic() } else { 0 },
         sheen_slice: if has_sheen { albedos.add_sheen() } else { 0 },
-        absorption: material.absorption,
+        absorption: -material.transmission_color.max(Vec3::splat(1e-6)).ln() / material.transmission_depth.max(1e-9),
         callable: material.callable.unwrap_or(NO_CALLABLE),
-        sheen_color_texture: textures.add(&material.sheen_color_texture, Reading::Color),
-        sheen_roughness_texture: textures.add_scalar(&material.sheen_roughness_texture),
+        sheen_color_texture: textures.add(&material.fuzz_color_texture, Reading::Color),
+        sheen_roughness_texture: textures.add_scalar(&material.fuzz_roughness_texture),
         anisotropy_texture: textures.add(&material.anisotropy_texture, Reading::Vector),
         coat_normal_texture: textures.add(&material.coat_normal_texture, Reading::Vector),
         coat_normal_strength: material.coat_normal_strength,

@@ -71,7 +71,7 @@ fn sheen() {
 
 #[test]
 fn all_lobes_together() {
-    assert_vanishes(|roughness| Material { sheen_color: Vec3::ONE, ..every_lobe(roughness) });
+    assert_vanishes(|roughness| Material { fuzz_weight: 1.0, ..every_lobe(roughness) });
 }
 
 #[test]

@@ -74,7 +74,7 @@ fn only_the_inside_of_solid_glass_absorbs() {
     let absorption = Vec3::new(0.0, 0.5, 2.0);
     let through = |material: Material, is_front| {
         let query = BsdfQuery { is_front, distance: 2.0, ..seen_from(Vec3::Z) };
-        Probe::new(Material { absorption, ..material }).ask_one(query).transmittance
+        Probe::new(material.absorbing(absorption)).ask_one(query).transmittance
     };
     assert_near(through(glass(0.0), 0), (-2.0 * absorption).exp());
     assert_near(through(glass(0.0), 1), Vec3::ONE);
@@ -125,12 +125,12 @@ fn textures_colour_the_highlight_and_the_sheen() {
     assert_near(albedo(Material { ior: f32::INFINITY, ..tinted }, Vec3::Z), color);
     let slant = direction(0.3, 0.0);
     assert_near(
-        albedo(Material { sheen_color_texture: map.clone(), ..velvet(0.5) }, slant),
+        albedo(Material { fuzz_color_texture: map.clone(), ..velvet(0.5) }, slant),
         color * albedo(velvet(0.5), slant),
     );
     let halved = map.map(|map| Texture { levels: [1.0, 0.5], ..map });
     assert_near(
-        albedo(Material { sheen_roughness_texture: halved, ..velvet(1.0) }, slant),
+        albedo(Material { fuzz_roughness_texture: halved, ..velvet(1.0) }, slant),
         albedo(velvet(0.5), slant),
     );
 }

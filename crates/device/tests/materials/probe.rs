@@ -144,7 +144,7 @@ pub fn coated(roughness: f32) -> Material {
 }
 
 pub fn velvet(roughness: f32) -> Material {
-    Material { sheen_color: Vec3::ONE, sheen_roughness: roughness, ..white(0.5) }
+    Material { fuzz_weight: 1.0, fuzz_roughness: roughness, ..white(0.5) }
 }
 
 pub fn every_lobe(roughness: f32) -> Material {
@@ -152,7 +152,7 @@ pub fn every_lobe(roughness: f32) -> Material {
         metallic: 0.3,
         specular: 1.0,
         transmission: 0.5,
-        sheen_color: Vec3::splat(0.5),
+        fuzz_weight: 0.5,
         roughness,
         ..coated(roughness)
     }

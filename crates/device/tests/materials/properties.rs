@@ -27,7 +27,6 @@ fn materials() -> impl Strategy<Value = Material> {
             Material {
                 base_color,
                 specular_color,
-                sheen_color,
                 ior,
                 thin_walled,
                 metallic: shares[0],
@@ -38,12 +37,11 @@ fn materials() -> impl Strategy<Value = Material> {
                 transmission: shares[5],
                 coat: shares[6],
                 coat_roughness: shares[7],
-                sheen_roughness: shares[8],
-                absorption: base_color * 1e6,
+                fuzz_roughness: shares[8],
                 normal_texture: normals.then(|| Texture::of_image(0)),
                 bump_texture: bump.then(|| Texture::of_image(0)),
                 base_color_texture: colors.then(|| Texture::of_image(0)),
-                ..Material::default()
+                ..Material::default().with_sheen(sheen_color).absorbing(base_color * 1e6)
             }
         },
     )
@@ -137,7 +135,7 @@ proptest! {
             anisotropy: 0.0,
             transmission: 0.0,
             coat: 0.0,
-            sheen_color: Vec3::ZERO,
+            fuzz_weight: 0.0,
             ..material.clone()
         };
         let lambert = |material: &Material| Material { base_color: material.base_color.max(Vec3::splat(0.01)), ..Material::default() };

@@ -88,7 +88,7 @@ fn panes_dim_slanting_light_and_tint_it(id: DeviceId) {
             (Mesh { uvs: vec![Vec2::ZERO; 4], ..square(20.0) }, stained.clone(), color),
             (square(20.0), Material { transmission: 0.5, ..sheet(Vec3::ONE) }, Vec3::splat(0.5)),
             (slab(), glass(color), color),
-            (slab(), Material { absorption, ..glass(Vec3::ONE) }, (-absorption * way).exp()),
+            (slab(), glass(Vec3::ONE).absorbing(absorption), (-absorption * way).exp()),
         ] {
             let mut shot = Shot::of_floor();
             let pixels = Pixels::RgbaF32(vec![color.extend(1.0).into()]);
@@ -162,7 +162,7 @@ fn tinted_glass_dims_what_lies_in_it(id: DeviceId) {
     let mut shot = Shot::new(DVec3::new(0.0, 5.0, 0.01), DVec3::ZERO, 0.1);
     shot.add(
         block(Vec3::ONE),
-        Material { absorption: Vec3::splat(0.5), ..glass(Vec3::ONE) },
+        glass(Vec3::ONE).absorbing(Vec3::splat(0.5)),
         &[Affine3A::IDENTITY],
     );
     shot.add(square(0.5), glowing(0.0, 1.0), &[Affine3A::IDENTITY]);

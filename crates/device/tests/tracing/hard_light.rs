@@ -156,7 +156,7 @@ fn every_light_makes_the_caustic_that_paths_find(id: DeviceId) {
     let casters = [
         (square(2.0), Material { ior: 1.33, opacity: 0.8, ..glass(Vec3::ONE) }),
         (smooth_ball(), Material { roughness: 0.3, ..glass(Vec3::ONE) }),
-        (smooth_ball(), Material { absorption: Vec3::splat(0.4), ..glass(Vec3::splat(0.9)) }),
+        (smooth_ball(), glass(Vec3::splat(0.9)).absorbing(Vec3::splat(0.4))),
     ];
     for (number, (add_light, (mesh, material))) in
         lights.iter().cycle().zip(casters.iter().cycle()).take(6).enumerate()
@@ -193,7 +193,7 @@ fn water_absorbs_what_it_reflects_of_a_lamp_in_it(id: DeviceId) {
     (shot.settings.camera.eye.y, shot.settings.sampling.bounces) = (2.0, 2);
     shot.add(
         square(9.0),
-        Material { absorption: Vec3::splat(0.5), ..glass(Vec3::ONE) },
+        glass(Vec3::ONE).absorbing(Vec3::splat(0.5)),
         &[at(0.0, 1.0, 0.0)],
     );
     // It faces up, and lights the view only by total reflection.

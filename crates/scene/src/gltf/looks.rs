@@ -74,7 +74,8 @@ impl Looks {
                     ..Material::default()
                 },
             };
-            if material.thin_walled && json["extensions"].get("KHR_materials_volume").is_none() {
+            let is_thin_glass = material.thin_walled && !material.has_subsurface();
+            if is_thin_glass && json["extensions"].get("KHR_materials_volume").is_none() {
                 looks.plain_glass.push(look.material);
             }
             scene.materials.push(Material { uses_vertex_colors, ..material });

@@ -8,6 +8,7 @@ use gltf::json::Value;
 use super::textures::{Textures, UvSets};
 use super::values::{color, fraction, number};
 use crate::image::textures::Content;
+use crate::parameter::MOST;
 use crate::{Channel, Material, Texture, text};
 
 const BASE_COLOR: &str = "/pbrMetallicRoughness/baseColorTexture";
@@ -25,8 +26,24 @@ const COAT_ROUGHNESS: &str = "/extensions/KHR_materials_clearcoat/clearcoatRough
 const COAT_NORMAL: &str = "/extensions/KHR_materials_clearcoat/clearcoatNormalTexture";
 const SHEEN_COLOR: &str = "/extensions/KHR_materials_sheen/sheenColorTexture";
 const SHEEN_ROUGHNESS: &str = "/extensions/KHR_materials_sheen/sheenRoughnessTexture";
-const LAYERS: [&str; 7] =
-    [TRANSMISSION, ANISOTROPY, COAT, COAT_ROUGHNESS, COAT_NORMAL, SHEEN_COLOR, SHEEN_ROUGHNESS];
+const FILM: &str = "/extensions/KHR_materials_iridescence/iridescenceTexture";
+const FILM_THICKNESS: &str = "/extensions/KHR_materials_iridescence/iridescenceThicknessTexture";
+const TRANSLUCENCY: &str = "/extensions/KHR_materials_diffuse_transmission/diffuseTransmissionTexture";
+const TRANSLUCENT_COLOR: &str =
+    "/extensions/KHR_materials_diffuse_transmission/diffuseTransmissionColorTexture";
+const LAYERS: [&str; 11] = [
+    TRANSMISSION,
+    ANISOTROPY,
+    COAT,
+    COAT_ROUGHNESS,
+    COAT_NORMAL,
+    SHEEN_COLOR,
+    SHEEN_ROUGHNESS,
+    FILM,
+    FILM_THICKNESS,
+    TRANSLUCENCY,
+    TRANSLUCENT_COLOR,
+];
 
 /// What most dielectrics reflect, head on.
 const PLAIN_REFLECTANCE: f32 = 0.04;
@@ -64,7 +81,11 @@ pub(super) fn convert(json: &Value, index: usize, uv_sets: UvSets, textures: &Te
         true => reader.specular_glossiness(),
         false => reader.metallic_roughness(),
     };
-    material = reader.with_layers(material);
+    material = reader.with_thin_film(reader.with_layers(material));
+    material = match material.is_solid_glass() {
+        true => reader.with_volume(material),
+        false => reader.with_translucency(material),
+    };
     material.name = name_of(json, index);
     material.single_sided = json["doubleSided"] != true;
     if extension(json, "unlit").is_object() {
@@ -184,7 +205,6 @@ impl Reader<'_> {
             ["clearcoat", "sheen", "volume", "anisotropy"].map(|name| extension(self.json, name));
         let strength = number(&extension(self.json, "emissive_strength")["emissiveStrength"], 1.0).max(0.0);
         let transmission = fraction(&extension(self.json, "transmission")["transmissionFactor"], 0.0);
-        let depth = number(&volume["attenuationDistance"], f32::INFINITY).max(1e-9);
         Material {
             emission: self.unless_lost(
                 EMISSIVE,
@@ -201,17 +221,73 @@ impl Reader<'_> {
             transmission,
             transmission_texture: self.channel(TRANSMISSION, Channel::Red),
             thin_walled: transmission > 0.0 && number(&volume["thicknessFactor"], 0.0) <= 0.0,
-            absorption: color(&volume["attenuationColor"], 1.0).map(|left| left.max(1e-6).ln().abs() / depth),
             coat: fraction(&coat["clearcoatFactor"], 0.0),
             coat_texture: self.channel(COAT, Channel::Red),
             coat_roughness: fraction(&coat["clearcoatRoughnessFactor"], 0.0),
             coat_roughness_texture: self.channel(COAT_ROUGHNESS, Channel::Green),
             coat_normal_strength: self.normal_strength(COAT_NORMAL),
             coat_normal_texture: self.texture(COAT_NORMAL),
-            sheen_color: self.unless_lost(SHEEN_COLOR, color(&sheen["sheenColorFactor"], 0.0), Vec3::ZERO),
-            sheen_color_texture: self.texture(SHEEN_COLOR),
-            sheen_roughness: fraction(&sheen["sheenRoughnessFactor"], 0.0),
-            sheen_roughness_texture: self.channel(SHEEN_ROUGHNESS, Channel::Alpha),
+            fuzz_color_texture: self.texture(SHEEN_COLOR),
+            fuzz_roughness: fraction(&sheen["sheenRoughnessFactor"], 0.0),
+            fuzz_roughness_texture: self.channel(SHEEN_ROUGHNESS, Channel::Alpha),
+            ..base.with_sheen(self.unless_lost(
+                SHEEN_COLOR,
+                color(&sheen["sheenColorFactor"], 0.0),
+                Vec3::ZERO,
+            ))
+        }
+    }
+
+    fn with_thin_film(&self, base: Material) -> Material {
+        let film = extension(self.json, "iridescence");
+        if !film.is_object() {
+            return base;
+        }
+        let micrometres = |key: &str, absent_nm| number(&film[key], absent_nm).clamp(0.0, 1e6) / 1000.0;
+        let at_black = micrometres("iridescenceThicknessMinimum", 100.0);
+        let at_white = micrometres("iridescenceThicknessMaximum", 400.0);
+        // The "minimum" may be the greater.
+        let most = at_black.max(at_white);
+        let map = self.channel(FILM_THICKNESS, Channel::Green).filter(|_| most > 0.0);
+        Material {
+            thin_film_weight: self.unless_lost(FILM, fraction(&film["iridescenceFactor"], 0.0), 0.0),
+            thin_film_weight_texture: self.channel(FILM, Channel::Red),
+            thin_film_ior: number(&film["iridescenceIor"], 1.3).clamp(1.0, HIGHEST_IOR),
+            thin_film_thickness: if map.is_some() { most } else { at_white },
+            thin_film_thickness_texture: map
+                .map(|map| Texture { levels: [at_black / most, at_white / most], ..map }),
+            ..base
+        }
+    }
+
+    fn with_volume(&self, mut glass: Material) -> Material {
+        let volume = extension(self.json, "volume");
+        if volume["attenuationDistance"].is_number() {
+            glass.transmission_color = color(&volume["attenuationColor"], 1.0);
+            glass.transmission_depth = number(&volume["attenuationDistance"], 1.0).max(1e-9);
+        }
+        let dispersion = number(&extension(self.json, "dispersion")["dispersion"], 0.0);
+        if dispersion > 0.0 {
+            glass.transmission_dispersion_scale = 1.0;
+            glass.transmission_dispersion_abbe_number = (20.0 / dispersion).min(MOST);
+        }
+        glass
+    }
+
+    /// A thin sheet that scatters all of its light onwards is glTF's Lambertian transmission.
+    fn with_translucency(&self, base: Material) -> Material {
+        let sheet = extension(self.json, "diffuse_transmission");
+        let weight = self.unless_lost(TRANSLUCENCY, fraction(&sheet["diffuseTransmissionFactor"], 0.0), 0.0);
+        if weight == 0.0 {
+            return base;
+        }
+        Material {
+            subsurface_weight: weight,
+            subsurface_weight_texture: self.channel(TRANSLUCENCY, Channel::Alpha),
+            subsurface_color: color(&sheet["diffuseTransmissionColorFactor"], 1.0),
+            subsurface_color_texture: self.texture(TRANSLUCENT_COLOR),
+            subsurface_scatter_anisotropy: 1.0,
+            thin_walled: true,
             ..base
         }
     }

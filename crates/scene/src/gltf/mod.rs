@@ -18,6 +18,7 @@ mod shapes;
 mod skins;
 mod textures;
 mod values;
+mod variants;
 
 use rayon::prelude::*;
 
@@ -32,7 +33,11 @@ use crate::{Mesh, Scene};
 
 pub(crate) fn read(bytes: &[u8], source: Source) -> Result<Scene, Fault> {
     let mut scene = Scene::default();
-    let document = Document::read(bytes, source, &mut scene)?;
+    let mut document = Document::read(bytes, source, &mut scene)?;
+    scene.variants = variants::names(&document.untyped);
+    if let Some(variant) = source.options.variant_among(&scene.variants)? {
+        variants::choose(&mut document.untyped, variant);
+    }
     let tree = Tree::walk(&document, source.progress)?;
     let shapes = Shapes::new(&tree, &document)?;
     let looks = Looks::new(&mut scene, shapes.meshes.iter().copied().flatten(), &document, source)?;

@@ -4,7 +4,7 @@ mod content;
 mod exr;
 mod hdr;
 mod ktx2;
-mod primaries;
+pub(crate) mod primaries;
 mod raster;
 pub(crate) mod textures;
 mod tiff;

@@ -7,7 +7,7 @@ const ACES_WHITE: [f32; 2] = [0.32168, 0.33767];
 
 /// The CIE x and y of red, green, blue and white.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct Primaries(pub [[f32; 2]; 4]);
+pub(crate) struct Primaries(pub [[f32; 2]; 4]);
 
 impl Primaries {
     pub const REC_709: Self = Self([[0.64, 0.33], [0.3, 0.6], [0.15, 0.06], D65]);

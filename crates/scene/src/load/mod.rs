@@ -2,6 +2,7 @@
 
 pub(crate) mod samples;
 mod triangles;
+mod unit;
 
 use std::io::Read;
 use std::path::Path;
@@ -55,7 +56,11 @@ fn read(source: Source) -> Result<Scene, Fault> {
                 },
             ),
         }?;
+    source.options.variant_among(&scene.variants)?;
     scene.files.insert(0, source.path.to_owned());
+    let (low, high) = scene.bounds();
+    let format = if habit.is_none() { "gltf" } else { &extension };
+    scene.meters_per_unit = Some(unit::guess_meters_per_unit(format, low.distance(high)));
     scene.upright = habit.map_or(scene.upright, |habit| habit.applied_to(&scene));
     if scene.without_strays().is_some() {
         scene
@@ -87,6 +92,11 @@ fn refuse_foreign_format(extension: &str, head: &[u8]) -> Result<(), Fault> {
     } else if is(&["mtl"], &[]) {
         return Err(Fault::invalid(
             "this is not an OBJ file, but a material library; open the .obj beside it",
+        ));
+    } else if is(&["mtlx"], &[]) {
+        return Err(Fault::invalid(
+            "this is not a model, but MaterialX; open a model, and choose this file in the Material panel, \
+             or name it with `from = \"x.mtlx\"` in a project's material",
         ));
     } else {
         return Ok(());

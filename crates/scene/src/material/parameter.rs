@@ -3,31 +3,55 @@
 use super::Material;
 use crate::parameter::{Field, Form, Group};
 
-/// Its name is its key in projects and in `inspect`.
+/// `inspect` and the first formats of projects call it by its name.
 pub type MaterialParameter = Field<Material, About>;
 
 pub struct About {
     pub form: Form,
     /// Whether it is worth showing for a material. It is stored and packed either way.
     pub applies: fn(&Material) -> bool,
+    key: Option<&'static str>,
 }
 
 impl About {
     pub(super) const fn when(self, applies: fn(&Material) -> bool) -> Self {
         Self { applies, ..self }
     }
+
+    pub(super) const fn key(self, key: &'static str) -> Self {
+        Self { key: Some(key), ..self }
+    }
+}
+
+const fn listed(group: Group, label: &'static str, form: Form) -> About {
+    About { form: form.control(group, label), applies: |_| true, key: None }
 }
 
 pub(super) const fn surface(label: &'static str, form: Form) -> About {
-    About { form: form.control(Group::Surface, label), applies: |_| true }
+    listed(Group::Surface, label, form)
+}
+
+pub(super) const fn inside(label: &'static str, form: Form) -> About {
+    listed(Group::Inside, label, form)
 }
 
 pub(super) const fn of_textures(label: &'static str, form: Form) -> About {
-    About { form: form.control(Group::Textures, label), applies: |_| true }
+    listed(Group::Textures, label, form)
+}
+
+pub(super) const fn of_pattern(label: &'static str, form: Form) -> About {
+    listed(Group::Pattern, label, form)
 }
 
 pub(super) const fn more(label: &'static str, form: Form) -> About {
-    About { form: form.control(Group::More, label), applies: |_| true }
+    listed(Group::More, label, form)
+}
+
+impl MaterialParameter {
+    /// Its name in files.
+    pub fn key(&self) -> &'static str {
+        self.about.key.unwrap_or(self.name)
+    }
 }
 
 impl Material {

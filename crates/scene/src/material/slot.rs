@@ -15,6 +15,7 @@ pub struct About {
     pub label: &'static str,
     pub group: Group,
     factor: &'static str,
+    key: Option<&'static str>,
     /// Whether a material has the lobe that it belongs to. If not, it is neither offered nor packed.
     pub has_lobe: fn(&Material) -> bool,
     /// An image that the user chooses gives its alpha, if it has any.
@@ -26,13 +27,17 @@ impl About {
         Self { has_lobe, ..self }
     }
 
+    pub(super) const fn key(self, key: &'static str) -> Self {
+        Self { key: Some(key), ..self }
+    }
+
     pub(super) const fn reading_alpha(self) -> Self {
         Self { reads_alpha: true, ..self }
     }
 }
 
 pub(super) const fn map(label: &'static str, factor: &'static str) -> About {
-    About { label, group: Group::Textures, factor, has_lobe: |_| true, reads_alpha: false }
+    About { label, group: Group::Textures, factor, key: None, has_lobe: |_| true, reads_alpha: false }
 }
 
 pub(super) const fn rare_map(label: &'static str, factor: &'static str) -> About {
@@ -48,15 +53,22 @@ impl Slot {
         (0..Material::TEXTURES.len()).map(Self)
     }
 
+    /// By its key or its name.
     pub fn named(key: &str) -> Option<Self> {
-        Self::all().find(|slot| slot.key() == key)
+        Self::all().find(|slot| slot.key() == key || slot.name() == key)
     }
 
     pub fn field(self) -> &'static SlotField {
         &Material::TEXTURES[self.0]
     }
 
+    /// OpenPBR's name, which is that of its factor unless it has its own.
     pub fn key(self) -> &'static str {
+        self.field().about.key.unwrap_or_else(|| self.factor().key())
+    }
+
+    /// As the first formats of projects call it.
+    pub fn name(self) -> &'static str {
         self.field().name.trim_end_matches("_texture")
     }
 
@@ -110,10 +122,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_slot_has_a_key_and_a_factor_of_its_own() {
+    fn every_slot_has_a_key_and_a_name_of_its_own() {
         for slot in Slot::all() {
             assert_eq!(Slot::named(slot.key()), Some(slot));
-            assert_eq!(Slot::all().find(|other| other.factor().name == slot.factor().name), Some(slot));
+            assert_eq!(Slot::named(slot.name()), Some(slot));
         }
     }
 }

@@ -70,7 +70,7 @@ pub(super) fn material(definition: &Definition, maps: &Maps) -> Material {
     let full_coat = if definition.convention == Convention::Blender { 4.0 } else { 1.0 };
     material.coat = unit(definition.number("pc").unwrap_or(0.0) / full_coat);
     material.coat_roughness = definition.fraction("pcr").unwrap_or(material.coat_roughness);
-    material.sheen_color = definition.tint("ps").unwrap_or_default();
+    material = material.with_sheen(definition.tint("ps").unwrap_or_default());
     material.anisotropy = definition.fraction("aniso").unwrap_or(0.0);
     material.anisotropy_rotation = definition.number("anisor").unwrap_or(0.0).rem_euclid(1.0);
     material.emission =
@@ -100,7 +100,8 @@ fn apply_maps(material: &mut Material, definition: &Definition, maps: &Maps) {
     material.specular_texture = replacing(Slot::Specular, &mut material.specular);
     material.coat_texture = replacing(Slot::Coat, &mut material.coat);
     material.coat_roughness_texture = replacing(Slot::CoatRoughness, &mut material.coat_roughness);
-    material.sheen_color_texture = texture(Slot::Sheen).inspect(|_| material.sheen_color = Vec3::ONE);
+    material.fuzz_color_texture =
+        texture(Slot::Sheen).inspect(|_| (material.fuzz_weight, material.fuzz_color) = (1.0, Vec3::ONE));
     material.emission_texture = texture(Slot::Emission);
     if material.emission_texture.is_some() && material.emission == Vec3::ZERO {
         material.emission = Vec3::ONE;

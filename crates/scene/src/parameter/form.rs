@@ -22,7 +22,10 @@ pub struct Form {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Group {
     Surface,
+    /// What a material is like under its surface.
+    Inside,
     Textures,
+    Pattern,
     /// A material's rare parameters and textures.
     More,
     Environment,
@@ -45,6 +48,7 @@ pub struct Unit {
 
 impl Unit {
     pub const DEGREES: Self = Self { name: "DEGREES", symbol: "°", decimals: Some(1) };
+    pub const MICROMETRES: Self = Self { name: "MICROMETRES", symbol: " µm", decimals: Some(3) };
     pub const KELVIN: Self = Self { name: "KELVIN", symbol: " K", decimals: Some(0) };
 
     pub const fn plain(name: &'static str) -> Self {

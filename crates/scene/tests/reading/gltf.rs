@@ -92,7 +92,7 @@ fn material_extensions_are_read() {
         (0.5, 1.25, 1.0, false)
     );
     assert_eq!(material.emission, Vec3::new(4.0, 2.0, 0.0));
-    assert!((material.absorption * -2.0).exp().abs_diff_eq(Vec3::new(1.0, 0.5, 1.0), 1e-6));
+    assert!((material.transmission_color, material.transmission_depth) == (Vec3::new(1.0, 0.5, 1.0), 2.0));
     assert_eq!(
         (material.opacity_texture.unwrap().channel, material.opacity_cutoff),
         (Channel::Alpha, Some(0.5))

@@ -2,12 +2,12 @@
 
 use std::f32::consts::{FRAC_PI_2, PI};
 
-use candela_scene::{Channel, Light, Material, Scene, Texture};
+use candela_scene::{Channel, Light, LoadOptions, Material, Progress, Scene, Texture, inspect, load};
 use glam::{Vec2, Vec3, vec3, vec4};
 use serde_json::{Value, json};
 
-use crate::assert_warns;
-use crate::gltf::{add_floats, open_edited, primitive};
+use crate::gltf::{add_floats, edited, open_edited, primitive};
+use crate::{Folder, assert_warns};
 
 const BLENDER: &str = "Khronos glTF Blender I/O v5.0.21";
 
@@ -46,8 +46,8 @@ fn every_texture_slot_is_read_from_its_channel() {
     );
 
     let sheen = extended("sheen", json!({"sheenColorTexture": map, "sheenRoughnessTexture": map}));
-    assert!(sheen.sheen_color_texture.is_some());
-    assert_eq!(channel(sheen.sheen_roughness_texture), Channel::Alpha);
+    assert!(sheen.fuzz_color_texture.is_some());
+    assert_eq!(channel(sheen.fuzz_roughness_texture), Channel::Alpha);
 
     let maps =
         json!({"clearcoatTexture": map, "clearcoatRoughnessTexture": map, "clearcoatNormalTexture": map});
@@ -233,4 +233,66 @@ fn a_camera_sees_from_its_near_plane_on() {
         let camera = open_edited(|json| json["cameras"][0] = lens).cameras[0];
         assert_eq!((camera.eye.z, camera.near_distance), expected);
     }
+}
+
+#[test]
+fn iridescence_is_a_thin_film_in_micrometres() {
+    let plain = extended("iridescence", json!({"iridescenceFactor": 0.5}));
+    assert_eq!((plain.thin_film_weight, plain.thin_film_thickness, plain.thin_film_ior), (0.5, 0.4, 1.3));
+    for (least, most, levels) in [(250, 1000, [0.25, 1.0]), (1000, 500, [1.0, 0.5])] {
+        let film = json!({
+            "iridescenceThicknessMinimum": least, "iridescenceThicknessMaximum": most,
+            "iridescenceThicknessTexture": {"index": 0},
+        });
+        let film = extended("iridescence", film);
+        let map = film.thin_film_thickness_texture.unwrap();
+        assert_eq!((film.thin_film_thickness, map.channel, map.levels), (1.0, Channel::Green, levels));
+    }
+}
+
+#[test]
+fn solid_glass_absorbs_and_disperses_and_a_sheet_is_translucent() {
+    let with = |thickness: f32, transmission: f32| {
+        material(json!({"extensions": {
+            "KHR_materials_transmission": {"transmissionFactor": transmission},
+            "KHR_materials_volume":
+                {"thicknessFactor": thickness, "attenuationDistance": 2, "attenuationColor": [1, 0, 0]},
+            "KHR_materials_dispersion": {"dispersion": 0.5},
+            "KHR_materials_diffuse_transmission":
+                {"diffuseTransmissionFactor": 0.25, "diffuseTransmissionTexture": {"index": 0}},
+        }}))
+    };
+    let solid = with(1.0, 1.0);
+    assert!(solid.disperses() && !solid.has_subsurface());
+    assert_eq!((solid.transmission_dispersion_abbe_number, solid.transmission_color), (40.0, Vec3::X));
+    for sheet in [with(0.0, 0.5), with(1.0, 0.0)] {
+        assert!(sheet.thin_walled && !sheet.is_open_pbr() && sheet.subsurface_scatter_anisotropy == 1.0);
+        assert_eq!((sheet.transmission_color, sheet.transmission_depth), (Vec3::ONE, 0.0));
+        assert_eq!((sheet.subsurface_weight, sheet.subsurface_color), (0.25, Vec3::ONE));
+        assert_eq!(channel(sheet.subsurface_weight_texture), Channel::Alpha);
+    }
+}
+
+#[test]
+fn a_variant_is_chosen_by_its_name() {
+    let folder = Folder::new();
+    let text = edited(|json| {
+        let names = ["variants", "iridescence", "dispersion", "diffuse_transmission"];
+        json["extensionsRequired"] = names.map(|name| format!("KHR_materials_{name}")).into();
+        json["extensions"]["KHR_materials_variants"] =
+            json!({"variants": [{"name": "Day"}, {"name": "Night"}]});
+        json["materials"] = json!([{"name": "usual"}, {"name": "dark"}]);
+        primitive(json)["extensions"]["KHR_materials_variants"] =
+            json!({"mappings": [{"material": 1, "variants": [1]}]});
+    });
+    let path = folder.write("a.gltf", text);
+    let open = |variant: Option<&str>| {
+        let options = LoadOptions { variant: variant.map(str::to_owned), ..LoadOptions::default() };
+        load(&path, &options, &Progress::default())
+    };
+    for (variant, material) in [(None, "usual"), (Some("Day"), "usual"), (Some("Night"), "dark")] {
+        assert_eq!(open(variant).unwrap().materials[0].name, material);
+    }
+    assert!(inspect(&open(None).unwrap()).to_string().contains(r#"Variants   "Day", "Night""#));
+    assert!(open(Some("Dusk")).unwrap_err().to_string().ends_with(r#"the file has "Day", "Night""#));
 }

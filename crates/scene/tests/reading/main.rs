@@ -9,6 +9,8 @@ mod gltf_looks;
 mod gltf_poses;
 mod groups;
 mod images;
+mod map_folders;
+mod materialx;
 mod mtl;
 mod mtl_writers;
 mod mutation;
@@ -22,7 +24,7 @@ mod viewing;
 use std::fs;
 use std::path::PathBuf;
 
-use candela_scene::{LoadError, LoadOptions, Progress, Scene, load};
+use candela_scene::{LoadError, LoadOptions, MaterialFile, Progress, Scene, load, read_materials};
 use tempfile::TempDir;
 
 const ROOM_OBJ: &str = include_str!("../samples/room.obj");
@@ -30,6 +32,7 @@ const ROOM_MTL: &str = include_str!("../samples/room.mtl");
 const CARDS_GLTF: &str = include_str!("../samples/cards.gltf");
 const TENT_PLY: &str = include_str!("../samples/tent.ply");
 const SQUARE_STL: &str = include_str!("../samples/square.stl");
+const TILES_MTLX: &str = include_str!("../samples/tiles.mtlx");
 const TILE_PNG: &[u8] = include_bytes!("../samples/tile.png");
 
 /// A temporary folder that starts with the library and the texture that the samples name.
@@ -61,6 +64,10 @@ impl Folder {
     fn load(&self, name: &str, bytes: impl AsRef<[u8]>) -> Result<Scene, LoadError> {
         load(&self.write(name, bytes), &LoadOptions::default(), &Progress::default())
             .inspect(promises::assert_kept)
+    }
+
+    fn read_materials(&self, name: &str, bytes: impl AsRef<[u8]>) -> Result<MaterialFile, LoadError> {
+        read_materials(&self.write(name, bytes)).inspect(promises::assert_materials_kept)
     }
 }
 

@@ -40,10 +40,7 @@ fn statements_map_onto_the_principled_material() {
         ("Ke 1 1 1\nmap_Ke missing.png", plain()),
         ("Tr 0.25", Material { opacity: 0.75, ..plain() }),
         ("d 0.5\nTr 0.25", Material { opacity: 0.5, ..plain() }),
-        (
-            "Pc 1\nPcr 0.5\nPs 0.25",
-            Material { coat: 1.0, coat_roughness: 0.5, sheen_color: Vec3::splat(0.25), ..plain() },
-        ),
+        ("Pc 1\nPcr 0.5\nPs 0.25", Material { coat: 1.0, coat_roughness: 0.5, fuzz_weight: 0.25, ..plain() }),
         ("Ke 2 3 -4\ncallable 2", Material { emission: vec3(2.0, 3.0, 0.0), callable: Some(2), ..plain() }),
         ("map_Ks C:\\maps\\\nKd 0.5", grey()),
     ] {
@@ -119,7 +116,7 @@ fn missing_textures_are_listed_until_their_folder_is_named() {
 
     elsewhere.paint("a.png", [9, 9, 9, 255]);
     let reload = |options| load(&folder.path("scene.obj"), &options, &Progress::default()).unwrap();
-    let options = LoadOptions { texture_folders: vec![elsewhere.path(".")], skip_textures: false };
+    let options = LoadOptions { texture_folders: vec![elsewhere.path(".")], ..LoadOptions::default() };
     assert_eq!(reload(options.clone()).missing_textures, ["b.png"]);
     assert!(reload(LoadOptions { skip_textures: true, ..options }).images.is_empty());
 }
@@ -132,7 +129,8 @@ fn a_named_folder_is_searched_in_depth_for_the_best_match() {
     }
     #[cfg(unix)]
     std::os::unix::fs::symlink(elsewhere.0.path(), elsewhere.path("pack/loop")).unwrap();
-    let options = LoadOptions { texture_folders: vec![elsewhere.0.path().to_owned()], skip_textures: false };
+    let options =
+        LoadOptions { texture_folders: vec![elsewhere.0.path().to_owned()], ..LoadOptions::default() };
     for (spelling, found) in [("A.png", "pack/ash/a.png"), ("D:\\Oak\\a.png", "pack/4k/oak/a.png")] {
         painted(&folder, &format!("map_Kd {spelling}"));
         let scene = load(&folder.path("scene.obj"), &options, &Progress::default()).unwrap();

@@ -5,7 +5,9 @@ use proptest::sample::{Index, select};
 use proptest::strategy::Union;
 use proptest::test_runner::RngSeed;
 
-use crate::{CARDS_GLTF, Folder, ROOM_MTL, ROOM_OBJ, SQUARE_STL, TENT_PLY, TILE_PNG, gltf, ply_stl};
+use crate::{
+    CARDS_GLTF, Folder, ROOM_MTL, ROOM_OBJ, SQUARE_STL, TENT_PLY, TILE_PNG, TILES_MTLX, gltf, ply_stl,
+};
 
 pub fn seeded(cases: u32) -> ProptestConfig {
     ProptestConfig {
@@ -88,6 +90,36 @@ fn damaged_image() -> impl Strategy<Value = (&'static str, Vec<u8>)> {
     Union::new(names.map(|name| (Just(name), damaged(std::fs::read(folder.path(name)).unwrap()))))
 }
 
+/// Valid XML, whose nodes are fed with extreme numbers, an image and each other.
+fn wired_at_random() -> impl Strategy<Value = String> {
+    let words = |all: &'static str| select(Vec::from_iter(all.split(' ')));
+    let inputs = |names| {
+        let feed = prop_oneof![
+            words("0 1 -1 0.5 1e-40 3e38 -3e38").prop_map(|number| format!("value='{number}'")),
+            words("image n0 n1 n2").prop_map(|node| format!("nodename='{node}'")),
+        ];
+        let input = (words(names), feed)
+            .prop_map(|(name, feed)| format!("<input name='{name}' type='color3' {feed}/>"));
+        prop::collection::vec(input, 1..6).prop_map(|inputs| inputs.concat())
+    };
+    let node = (
+        words("add multiply divide invert remap mix clamp extract normalize normalmap bump place2d"),
+        inputs("in in1 in2 fg bg mix scale index inhigh height"),
+    );
+    let shader = (
+        words("open_pbr_surface standard_surface"),
+        inputs(
+            "base_color specular_roughness metalness coat coat_color emission emission_color normal geometry_normal",
+        ),
+    );
+    (prop::collection::vec(node, 3), shader).prop_map(|(nodes, shader)| {
+        let nodes = nodes.iter().chain([&shader]).enumerate();
+        let nodes = nodes.map(|(n, (kind, inputs))| format!("<{kind} name='n{n}'>{inputs}</{kind}>"));
+        let image = "<image name='image'><input name='file' value='tile.png'/></image>";
+        format!("<materialx colorspace='acescg'>{image}{}</materialx>", String::from_iter(nodes))
+    })
+}
+
 fn survives(name: &str, bytes: Vec<u8>) {
     if let Err(error) = Folder::new().load(name, bytes) {
         assert!(error.to_string().contains(name));
@@ -118,6 +150,20 @@ proptest! {
     fn stl(text in damaged(SQUARE_STL), binary in damaged(ply_stl::binary_stl(1))) {
         survives("a.stl", text);
         survives("a.stl", binary);
+    }
+
+    #[test]
+    fn materialx(bytes in damaged(TILES_MTLX)) {
+        if let Err(error) = Folder::new().read_materials("a.mtlx", bytes) {
+            prop_assert!(error.to_string().contains("a.mtlx"));
+        }
+    }
+
+    #[test]
+    fn materialx_with_any_wiring(text in wired_at_random()) {
+        if let Err(error) = Folder::new().read_materials("a.mtlx", text) {
+            prop_assert!(error.to_string().contains("circle"), "{error}");
+        }
     }
 
     #[test]

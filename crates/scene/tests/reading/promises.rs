@@ -1,6 +1,6 @@
 //! What every loaded scene promises the renderer. The fuzz target shares this file.
 
-use candela_scene::{Material, Mesh, Scene, TextureImages, inspect};
+use candela_scene::{Material, MaterialFile, Mesh, Scene, TextureImages, inspect};
 
 pub fn assert_kept(scene: &Scene) {
     let report = inspect(scene);
@@ -21,6 +21,20 @@ pub fn assert_kept(scene: &Scene) {
     scene.materials.iter().for_each(|material| assert_material(material, scene));
     scene.cameras.iter().for_each(|camera| assert_eq!(camera.check(), Ok(())));
     assert_finite(&format!("{:?}", scene.lights));
+}
+
+pub fn assert_materials_kept(file: &MaterialFile) {
+    assert!(!file.materials.is_empty());
+    for described in &file.materials {
+        for parameter in Material::PARAMETERS {
+            let checked = parameter.about.form.domain.check(parameter.get(&described.material));
+            assert!(checked.is_ok(), "{}: {checked:?}", parameter.name);
+        }
+        for (_, map) in &described.maps {
+            assert!(map.path.is_file() && map.repeat.is_finite());
+            assert!(map.levels.iter().all(|level| (0.0..=1.0).contains(level)));
+        }
+    }
 }
 
 fn assert_finite(debug_text: &str) {
