@@ -11,8 +11,10 @@ use crate::support::{Finished, SCENE, Studio, Test, tests};
 
 /// Written by version 0.1.0, with its scene, for `--inject=bad-index@2`. Every later version must read it.
 const FIXTURE: &[u8] = include_bytes!("fixtures/report-v1.zip");
+/// The same, with a material that has a texture's table and a label.
+const FIXTURE_V2: &[u8] = include_bytes!("fixtures/report-v2.zip");
 
-pub const TESTS: &[Test] = tests![a_replay_meets_the_same_fault, the_first_format_still_replays];
+pub const TESTS: &[Test] = tests![a_replay_meets_the_same_fault, every_format_still_replays];
 
 pub const CPU_TESTS: &[Test] = tests![
     the_scene_goes_in_only_when_asked,
@@ -33,11 +35,15 @@ fn a_replay_meets_the_same_fault(studio: &Studio) {
     assert_eq!(replay("--device=cpu").exits(3).faults()[0]["name"], "SIGBUS");
 }
 
-fn the_first_format_still_replays(studio: &Studio) {
-    studio.write("r.zip", FIXTURE);
-    let faults =
-        studio.run(&format!("replay r.zip --validate --json --device={}", studio.device)).exits(3).faults();
-    assert_eq!((&faults[0]["kind"], &faults[0]["exception"]["sample"]), (&"bad-index".into(), &2.into()));
+fn every_format_still_replays(studio: &Studio) {
+    for report in [FIXTURE, FIXTURE_V2] {
+        studio.write("r.zip", report);
+        let faults = studio
+            .run(&format!("replay r.zip --validate --json --device={}", studio.device))
+            .exits(3)
+            .faults();
+        assert_eq!((&faults[0]["kind"], &faults[0]["exception"]["sample"]), (&"bad-index".into(), &2.into()));
+    }
 }
 
 fn the_scene_goes_in_only_when_asked(studio: &Studio) {
@@ -113,7 +119,7 @@ fn damaged_and_newer_reports_get_clear_errors(studio: &Studio) {
         refused("damaged");
     }
     let edits = [
-        ("/version", json!(2), "newer version"),
+        ("/version", json!(3), "newer version"),
         ("/fault/kind", json!(7), "damaged"),
         ("/fault/launch/rows/end", json!(1_000_000), "inside the image"),
         ("/work/settings/size/0", json!(4_000_000_000_u32), "32768"),

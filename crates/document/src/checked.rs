@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use candela_scene::SunSky;
 use candela_settings::MAX_IMAGE_SIDE;
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Vec2, Vec3};
 use serde::de::{Deserialize, Deserializer, Error};
 
 pub const SCALES: RangeInclusive<f64> = 1e-4..=1e4;
@@ -26,6 +26,7 @@ macro_rules! numbers {
 
 numbers! {
     f32: value => [value];
+    Vec2: value => value.to_array();
     Vec3: value => value.to_array();
     DVec3: value => value.to_array();
     [u32; 2]: value => value;

@@ -15,6 +15,11 @@ pub type Values = BTreeMap<&'static str, Value>;
 pub trait OwnKeys {
     /// The keys that may lie beside them.
     fn declared() -> impl Iterator<Item = (&'static str, Domain)>;
+
+    /// Those of earlier formats, which are read but not offered.
+    fn earlier() -> impl Iterator<Item = (&'static str, Domain)> {
+        std::iter::empty()
+    }
 }
 
 /// It refuses any other key. Reading it with serde's `flatten` would lose the line of an error.
@@ -42,7 +47,11 @@ impl<'de, Own: OwnKeys + Deserialize<'de>> Visitor<'de> for TableVisitor<Own> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, table: A) -> Result<Self::Value, A::Error> {
-        let keys = Keys(Own::declared().map(|(key, domain)| (key, Some(domain))).collect());
+        let declared = |(key, domain)| (key, Some(domain));
+        let keys = Keys {
+            offered: Own::declared().map(declared).collect(),
+            earlier: Own::earlier().map(declared).collect(),
+        };
         let mut values = Values::new();
         let own = Own::deserialize(Sieve { table, keys, values: &mut values })?;
         Ok(Keyed { own, values })
@@ -65,7 +74,7 @@ impl<'de, A: MapAccess<'de>> Deserializer<'de> for Sieve<'_, A> {
         own: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, A::Error> {
-        self.keys.0.extend(own.iter().map(|&key| (key, None)));
+        self.keys.offered.extend(own.iter().map(|&key| (key, None)));
         visitor.visit_map(self)
     }
 
@@ -96,15 +105,18 @@ impl<'de, A: MapAccess<'de>> MapAccess<'de> for Sieve<'_, A> {
 }
 
 /// The struct's own have no domain.
-struct Keys(Vec<(&'static str, Option<Domain>)>);
+struct Keys {
+    offered: Vec<(&'static str, Option<Domain>)>,
+    earlier: Vec<(&'static str, Option<Domain>)>,
+}
 
 impl<'de> DeserializeSeed<'de> for &Keys {
     type Value = (&'static str, Option<Domain>);
 
     fn deserialize<D: Deserializer<'de>>(self, source: D) -> Result<Self::Value, D::Error> {
         let found = String::deserialize(source)?;
-        self.0.iter().copied().find(|&(key, _)| key == found).ok_or_else(|| {
-            let keys = Vec::from_iter(self.0.iter().map(|&(key, _)| key)).join("`, `");
+        self.offered.iter().chain(&self.earlier).copied().find(|&(key, _)| key == found).ok_or_else(|| {
+            let keys = Vec::from_iter(self.offered.iter().map(|&(key, _)| key)).join("`, `");
             D::Error::custom(format!("unknown field `{found}`, expected one of `{keys}`"))
         })
     }

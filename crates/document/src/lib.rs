@@ -9,17 +9,20 @@ mod edits;
 mod first_view;
 mod job;
 mod keyed;
+mod library;
 mod model;
 mod project;
+mod toml_file;
 mod units;
 
 pub use atomic_file::{check_writable, is_same_file, place_of, write_text};
-pub use edits::{Edits, Lamp, LampKind, MaterialEdit, ObjectEdit, material_presets};
+pub use edits::{Edits, Label, Lamp, LampKind, MaterialEdit, ObjectEdit};
 pub use first_view::{Extent, aim_cameras};
 pub use job::{
     CameraRequest, DEFAULT_SIZE, IMAGE_EXTENSIONS, ImageFormat, ImageOptions, Job, JobSetting, Lighting,
     Limits, MAX_TURNTABLE_FRAMES, Region, Turn, usual_denoiser,
 };
+pub use library::{Family, LIBRARY_EXTENSION, Library, LibraryMaterial, MATERIALX_EXTENSION, Sources};
 pub use model::{
     BuiltScene, Catalog, Changes, Group, GroupId, Model, Object, ObjectId, Pose, SceneGraph, SceneRequest,
     SceneSummary,

@@ -2,16 +2,14 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use candela_scene::parameter::{Domain, Value};
-use candela_scene::{Channel, Material, Slot, Texture};
+use candela_scene::{Channel, MapFile, Mapping, Material, Slot, Texture};
 use glam::{Affine2, Vec2, Vec3};
-use serde::{Deserialize, Serialize};
 
-use crate::checked;
-use crate::keyed::{Keyed, OwnKeys, Values};
+use super::Label;
+use crate::keyed::Values;
 
 /// What is not set here stays as the model has it.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(from = "Keyed<StoredEdit>", into = "Keyed<StoredEdit>")]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct MaterialEdit {
     /// Starts from plain grey, without the model's values and textures.
     pub from_scratch: bool,
@@ -20,11 +18,44 @@ pub struct MaterialEdit {
     /// Repeats every texture this often.
     pub tiling: Option<f32>,
     /// An empty path takes the model's texture away.
-    pub textures: BTreeMap<Slot, PathBuf>,
+    pub textures: BTreeMap<Slot, MapFile>,
+    /// Later ones lie on top.
+    pub labels: Vec<Label>,
 }
 
 impl MaterialEdit {
-    /// With all but the textures and their tiling.
+    /// The edit that gives any material these values.
+    pub fn making(material: &Material) -> Self {
+        let mut edit = Self { from_scratch: true, ..Self::default() };
+        edit.record(&Material::default(), material);
+        edit
+    }
+
+    /// What it does not set is as in the other.
+    pub(crate) fn over(self, mut under: Self) -> Self {
+        under.values.extend(self.values);
+        under.textures.extend(self.textures);
+        Self { tiling: self.tiling.or(under.tiling), labels: self.labels, ..under }
+    }
+
+    /// The labels stay.
+    pub fn replace(&mut self, with: &Self) {
+        *self = Self { labels: std::mem::take(&mut self.labels), ..with.clone() };
+    }
+
+    /// Of its textures and labels.
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        let maps = self.textures.values().map(|map| &map.path).filter(|path| !path.as_os_str().is_empty());
+        maps.chain(self.labels.iter().map(|label| &label.image))
+    }
+
+    pub(crate) fn files_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+        let maps =
+            self.textures.values_mut().map(|map| &mut map.path).filter(|path| !path.as_os_str().is_empty());
+        maps.chain(self.labels.iter_mut().map(|label| &mut label.image))
+    }
+
+    /// With all but the textures, their tiling and the labels.
     pub fn applied_to(&self, original: &Material) -> Material {
         let mut material = match self.from_scratch {
             true => Material { name: original.name.clone(), ..Material::default() },
@@ -44,10 +75,15 @@ impl MaterialEdit {
         // A new map lies as the material's colour does.
         let placement =
             material.base_color_texture.as_ref().map_or(Affine2::IDENTITY, |it| it.texture_from_uv);
-        for (slot, path) in &self.textures {
-            *slot.of_mut(&mut material) = image(path).map(|(image, opacity)| Texture {
-                texture_from_uv: placement,
-                channel: if slot.field().about.reads_alpha { opacity } else { Channel::Red },
+        for (slot, map) in &self.textures {
+            *slot.of_mut(&mut material) = image(&map.path).map(|(image, opacity)| Texture {
+                texture_from_uv: placement * Affine2::from_scale(map.repeat),
+                channel: map.channel.unwrap_or(if slot.field().about.reads_alpha {
+                    opacity
+                } else {
+                    Channel::Red
+                }),
+                levels: map.levels,
                 ..Texture::of_image(image)
             });
         }
@@ -60,54 +96,45 @@ impl MaterialEdit {
         material
     }
 
-    /// Takes over the values in which `after` differs from `before`.
-    pub fn record(&mut self, before: &Material, after: &Material) {
-        let changed = Material::PARAMETERS.iter().filter(|it| it.get(after) != it.get(before));
-        self.values.extend(changed.map(|parameter| (parameter.name, parameter.get(after))));
+    /// For where it matters only which slots are filled.
+    pub fn outlined(&self, original: &Material) -> Material {
+        self.textured(original, |path| path.file_name().map(|_| (0, Channel::Red)))
     }
 
-    /// A texture multiplies its factor, which is therefore set so that the image shows as it is. A strength is kept,
-    /// unless it would hide the image.
+    /// Takes over the values in which `after` differs from `before`, as far as a file can hold them.
+    pub fn record(&mut self, before: &Material, after: &Material) {
+        for parameter in Material::PARAMETERS.iter().filter(|it| it.get(after) != it.get(before)) {
+            let domain = parameter.about.form.domain;
+            self.values
+                .extend(domain.check(domain.clamp(parameter.get(after))).map(|it| (parameter.name, it)));
+        }
+    }
+
+    /// A texture multiplies its factor, so a share is set so that the image shows as it is. A strength, a length or an
+    /// index is kept, unless it would hide the image.
     pub fn set_texture(&mut self, slot: Slot, path: PathBuf, original: &Material) {
-        let (factor, domain) = (slot.factor().name, slot.factor().about.form.domain);
-        if domain.range() == Some([0.0, 1.0]) || slot.has_zero_factor(&self.applied_to(original)) {
-            let is_color = matches!(domain, Domain::Color(_));
-            self.values.insert(factor, if is_color { Value::Color(Vec3::ONE) } else { Value::Number(1.0) });
+        // At 1, light would go straight on as if it had not scattered.
+        const MOST_ONWARDS: f32 = 0.8;
+        let (before, factor) = (self.outlined(original), slot.factor());
+        let (form, plain) = (&factor.about.form, Material::default());
+        let is_share = form.ends() == [0.0, 1.0] && form.unit.symbol.is_empty();
+        if is_share || slot.has_zero_factor(&before) {
+            let value = match form.domain {
+                _ if !is_share && !slot.has_zero_factor(&plain) => factor.get(&plain),
+                Domain::Color(_) => Value::Color(Vec3::ONE),
+                _ => Value::Number(if form.is_centred { MOST_ONWARDS } else { 1.0 }),
+            };
+            self.values.insert(factor.name, value);
         }
         // It would not show on a surface that reflects nothing.
-        if factor == "roughness" {
+        if factor.name == "roughness" && !before.reflects() {
             self.values.insert("specular", Value::Number(1.0));
         }
-        self.textures.insert(slot, path);
-    }
-}
-
-#[derive(Default, Serialize, Deserialize)]
-#[serde(default)]
-struct StoredEdit {
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    from_scratch: bool,
-    #[serde(deserialize_with = "checked::scale")]
-    tiling: Option<f32>,
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    textures: BTreeMap<Slot, PathBuf>,
-}
-
-impl OwnKeys for StoredEdit {
-    fn declared() -> impl Iterator<Item = (&'static str, Domain)> {
-        Material::PARAMETERS.iter().map(|parameter| (parameter.name, parameter.about.form.domain))
-    }
-}
-
-impl From<Keyed<StoredEdit>> for MaterialEdit {
-    fn from(Keyed { own, values }: Keyed<StoredEdit>) -> Self {
-        Self { from_scratch: own.from_scratch, values, tiling: own.tiling, textures: own.textures }
-    }
-}
-
-impl From<MaterialEdit> for Keyed<StoredEdit> {
-    fn from(MaterialEdit { from_scratch, values, tiling, textures }: MaterialEdit) -> Self {
-        Self { own: StoredEdit { from_scratch, tiling, textures }, values }
+        // Nothing says that a model with no textures has UVs.
+        if !before.is_textured() && before.projection == Mapping::Uv {
+            self.record(&plain, &Material { projection: Mapping::Auto, ..Material::default() });
+        }
+        self.textures.insert(slot, MapFile::at(path));
     }
 }
 
@@ -135,7 +162,17 @@ mod tests {
 
     #[test]
     fn every_slot_takes_an_image_that_shows_and_is_tiled() {
-        let lobes = Material { specular: 1.0, coat: 1.0, sheen_color: Vec3::ONE, ..Material::default() };
+        let lobes = Material {
+            coat: 1.0,
+            fuzz_weight: 1.0,
+            thin_film_weight: 1.0,
+            subsurface_weight: 1.0,
+            transmission: 1.0,
+            transmission_depth: 1.0,
+            transmission_scatter: Vec3::ONE,
+            transmission_dispersion_scale: 1.0,
+            ..Material::open_pbr()
+        };
         let twice = Some(Affine2::from_scale(Vec2::splat(2.0)));
         for slot in Slot::all() {
             let mut edit = MaterialEdit { tiling: Some(2.0), ..MaterialEdit::default() };
@@ -153,10 +190,35 @@ mod tests {
     fn a_chosen_texture_resets_a_share_and_keeps_a_strength() {
         let original = Material { emission: Vec3::splat(9.0), normal_strength: 3.0, ..Material::default() };
         let mut edit = MaterialEdit::default();
-        for key in ["base_color", "roughness", "emission", "normal"] {
+        for key in ["base_color", "roughness", "emission", "normal", "specular_ior", "thin_film_thickness"] {
             edit.set_texture(Slot::named(key).unwrap(), "a.png".into(), &original);
         }
-        let expected = Material { base_color: Vec3::ONE, roughness: 1.0, specular: 1.0, ..original.clone() };
+        let expected = Material {
+            base_color: Vec3::ONE,
+            roughness: 1.0,
+            specular: 1.0,
+            projection: Mapping::Auto,
+            ..original.clone()
+        };
         assert_eq!(edit.applied_to(&original), expected);
+    }
+
+    #[test]
+    fn earlier_keys_and_a_luminance_mean_what_todays_do() {
+        let read = |text: &str| toml::from_str::<MaterialEdit>(text).unwrap();
+        for (other, todays) in [
+            ("metallic = 1\nior = 2", "base_metalness = 1\nspecular_ior = 2"),
+            ("sheen_color = [0, 0.5, 0.25]", "fuzz_weight = 0.5\nfuzz_color = [0, 1, 0.5]"),
+            ("sheen_roughness = 0.25", "fuzz_roughness = 0.25"),
+            ("absorption = [0, 0, 1e-40]", "transmission_color = [1, 1, 1]\ntransmission_depth = 0"),
+            (
+                "textures = { sheen_color = 'a', normal = 'b' }",
+                "textures = { fuzz_color = 'a', geometry_normal = 'b' }",
+            ),
+            ("emission_luminance = 500", "emission_color = [0.5, 0.5, 0.5]"),
+            ("emission_luminance = 4000\nemission_color = [1, 0.5, 0]", "emission_color = [4, 2, 0]"),
+        ] {
+            assert_eq!(read(other), read(todays), "{other}");
+        }
     }
 }

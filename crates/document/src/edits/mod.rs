@@ -1,19 +1,23 @@
 //! What the user has changed in a model. Edits name their objects and materials, so that they outlive a new
-//! export of it. Projects and reports store these types as they are: a field may be added, but never changed.
+//! export of it. Projects and reports store these types: a field may be added, and one that changes must still be read.
 
+mod label;
 mod lamp;
+mod maps;
 mod material;
-mod presets;
+mod spellings;
+mod table;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use candela_scene::Material;
+use candela_scene::{Material, UpAxis};
 use glam::{DAffine3, DQuat, DVec3, EulerRot};
+pub use label::Label;
 pub use lamp::{Lamp, LampKind};
 pub use material::MaterialEdit;
-pub use presets::material_presets;
 use serde::{Deserialize, Serialize};
+pub(crate) use table::MaterialTable;
 
 use crate::checked;
 
@@ -31,13 +35,37 @@ pub struct Edits {
 }
 
 impl Edits {
+    /// In the place of a name: each material that has no edit of its own.
+    pub const EVERY_MATERIAL: &str = "*";
+
     pub fn object(&self, name: &str) -> ObjectEdit {
         self.objects.get(name).cloned().unwrap_or_default()
     }
 
     /// The sheets that were split from a glass follow its edit until they have their own.
     pub fn material(&self, name: &str) -> Option<&MaterialEdit> {
-        self.materials.get(name).or_else(|| self.materials.get(name.strip_suffix(Material::SHEETS_SUFFIX)?))
+        let names = [Some(name), name.strip_suffix(Material::SHEETS_SUFFIX), Some(Self::EVERY_MATERIAL)];
+        names.into_iter().flatten().find_map(|name| self.materials.get(name))
+    }
+
+    /// Its own edit, which starts as the one that it followed.
+    pub fn material_mut(&mut self, name: &str) -> &mut MaterialEdit {
+        let followed = self.material(name).cloned().unwrap_or_default();
+        self.materials.entry(name.to_owned()).or_insert(followed)
+    }
+
+    /// The labels stay. `EVERY_MATERIAL` here reaches those with edits of their own too.
+    pub fn replace_material(&mut self, name: &str, with: &MaterialEdit) {
+        if name == Self::EVERY_MATERIAL {
+            self.materials.values_mut().for_each(|edit| edit.replace(with));
+        }
+        self.material_mut(name).replace(with);
+    }
+
+    /// Gives an `up` to the labels that have none.
+    pub fn stand_labels(&mut self, model: UpAxis) {
+        let labels = self.materials.values_mut().flat_map(|edit| &mut edit.labels);
+        labels.for_each(|label| label.up = Some(label.up_in(model)));
     }
 
     /// An edit that changes nothing is not kept.
@@ -60,12 +88,18 @@ impl Edits {
 
     pub fn set_material(&mut self, name: &str, edit: MaterialEdit) {
         self.materials.remove(name);
-        self.materials.extend((edit != MaterialEdit::default()).then(|| (name.to_owned(), edit)));
+        if edit != MaterialEdit::default() || self.material(name).is_some() {
+            self.materials.insert(name.to_owned(), edit);
+        }
+    }
+
+    /// With the labels' images.
+    pub fn texture_paths(&self) -> impl Iterator<Item = &PathBuf> {
+        self.materials.values().flat_map(MaterialEdit::files)
     }
 
     pub fn texture_paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
-        let paths = self.materials.values_mut().flat_map(|edit| edit.textures.values_mut());
-        paths.filter(|path| !path.as_os_str().is_empty())
+        self.materials.values_mut().flat_map(MaterialEdit::files_mut)
     }
 }
 
@@ -137,5 +171,10 @@ mod tests {
         edits.set_material("glass (sheets)", rough(0.5));
         assert_eq!(edits.material("glass (sheets)"), Some(&rough(0.5)));
         assert_eq!((edits.material("glass"), edits.material("glass (2)")), (Some(&rough(0.25)), None));
+
+        edits.replace_material(Edits::EVERY_MATERIAL, &rough(1.0));
+        edits.set_material("wood", MaterialEdit::default());
+        assert!(["glass", "stone"].iter().all(|name| edits.material(name) == Some(&rough(1.0))));
+        assert_eq!(edits.material("wood"), Some(&MaterialEdit::default()));
     }
 }

@@ -5,7 +5,7 @@
 
 use candela_bvh::RayCaster;
 use candela_scene::{Camera, Instance, Material, Mesh, Projection, Scene};
-use glam::{DVec2, DVec3, Vec3};
+use glam::{DVec2, DVec3, FloatExt, Vec3};
 use rayon::prelude::*;
 
 const MOST_FACETS: usize = 30_000;
@@ -195,7 +195,16 @@ impl Finish {
             None => luminance(factor),
         };
         let is_clear = !is_clay && (material.transmission > 0.5 || material.opacity < 0.5);
-        let color = || grey(material.base_color, material.base_color_texture.as_ref());
+        let color = || {
+            let base = grey(material.base_color, material.base_color_texture.as_ref());
+            let inner = grey(material.subsurface_color, material.subsurface_color_texture.as_ref());
+            let glass = match material.is_open_pbr() {
+                true => grey(material.transmission_color, material.transmission_color_texture.as_ref()),
+                false => base,
+            };
+            let opaque = base.lerp(inner, material.subsurface_weight.into());
+            opaque.lerp(glass, material.transmission.into()).lerp(base, material.metallic.into())
+        };
         Self {
             albedo: if is_clay { CLAY_ALBEDO } else { color().min(1.0) },
             radiance: grey(material.emission, material.emission_texture.as_ref()),

@@ -134,8 +134,15 @@ impl Job {
 
     /// Makes settings of the up axis and the exposure that it has found, so that they outlast the model and the camera.
     pub fn pin(&mut self, scene: &SceneSummary) {
+        // They must not turn with the axis that is named here.
+        self.scene.edits.stand_labels(scene.upright.axis);
         (self.environment.up, self.tone.exposure_stops) =
             (Some(self.up_axis(scene)), Some(self.exposure_stops(scene)));
+    }
+
+    /// A model knows only its file's up axis, so labels are told of one that the user has named.
+    pub fn stand_labels(&mut self) {
+        self.environment.up.into_iter().for_each(|up| self.scene.edits.stand_labels(up));
     }
 
     pub fn has_ground(&self, scene: &SceneSummary) -> bool {
@@ -146,7 +153,7 @@ impl Job {
     /// Each file that it reads, once.
     pub fn files(&self, scene: &SceneSummary) -> Vec<PathBuf> {
         let environment = if let Lighting::File(path) = &self.lighting { Some(path) } else { None };
-        let textures = self.scene.edits.materials.values().flat_map(|edit| edit.textures.values());
+        let textures = self.scene.edits.texture_paths();
         let mut seen = BTreeSet::new();
         let files = scene.files.iter().chain(textures.filter(|path| path.is_file())).chain(environment);
         files.filter(|&path| seen.insert(place_of(path))).cloned().collect()

@@ -64,7 +64,9 @@ impl Catalog {
         let materials = BTreeSet::from_iter(edits.materials.keys().chain(edits.assigned_materials()));
         let objects = objects.into_iter().filter(|name| self.graph.object_named(name).is_none());
         let groups = edits.groups.keys().filter(|name| self.graph.group_named(name).is_none());
-        let materials = materials.into_iter().filter(|name| self.material_named(name).is_none());
+        let materials = materials
+            .into_iter()
+            .filter(|&name| self.material_named(name).is_none() && name != Edits::EVERY_MATERIAL);
         let told = |kind| {
             move |name| format!("the model has no {kind} {name:?}; its edits are kept for when it returns")
         };

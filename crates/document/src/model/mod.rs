@@ -24,7 +24,7 @@ use self::reach::Reach;
 pub use self::request::{BuiltScene, SceneRequest};
 pub use self::summary::SceneSummary;
 use crate::first_view::{OwnLight, Survey};
-use crate::{Edits, Extent, Lamp};
+use crate::{Edits, Extent, Label, Lamp};
 
 /// What an edit has changed, by id.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -67,12 +67,14 @@ impl Model {
             cameras: scene.cameras.clone(),
             frame_aspect: scene.frame_aspect,
             upright: scene.upright,
+            meters_per_unit: scene.meters_per_unit,
             triangles: scene.triangle_count(),
             lights_itself,
             survey,
             catalog: Arc::new(catalog),
             edits: Edits::default(),
-            warnings: scene.warnings.clone(),
+            variants: scene.variants.clone(),
+            warnings: [&request.warnings[..], &scene.warnings].concat(),
             missing_textures: scene.missing_textures.clone(),
             lost_edits: Vec::new(),
             files: scene.files.clone(),
@@ -167,9 +169,7 @@ impl Model {
 
     /// Returns why some could not be read.
     fn load_textures(&mut self, edits: &Edits) -> Vec<String> {
-        let paths = edits.materials.values().flat_map(|edit| edit.textures.values());
-        let wanted: BTreeSet<&Path> =
-            paths.map(PathBuf::as_path).filter(|path| *path != Path::new("")).collect();
+        let wanted: BTreeSet<&Path> = edits.texture_paths().map(PathBuf::as_path).collect();
         for (_, (image, _)) in self.textures.extract_if(.., |path, _| !wanted.contains(path.as_path())) {
             // Its index is not used again, since packed images go by it.
             self.scene.images[image as usize].pixels = Pixels::Gray8(Vec::new());
@@ -190,6 +190,10 @@ impl Model {
 
     fn material(&self, original: &Material, edits: &Edits) -> Material {
         let Some(edit) = edits.material(&original.name) else { return original.clone() };
-        edit.textured(original, |path| self.textures.get(path).copied())
+        let mut material = edit.textured(original, |path| self.textures.get(path).copied());
+        let decal =
+            |label: &Label| Some(label.decal(self.textures.get(&label.image)?.0, self.scene.upright.axis));
+        material.decals.extend(edit.labels.iter().filter_map(decal));
+        material
     }
 }

@@ -16,10 +16,16 @@ pub struct SceneRequest {
     #[serde(default)]
     pub sample: Sample,
     pub texture_folders: Vec<PathBuf>,
+    /// One of a glTF file's sets of materials.
+    #[serde(default)]
+    pub variant: Option<String>,
     pub pack: PackOptions,
     pub extra_lights: Vec<Light>,
     #[serde(default)]
     pub edits: Edits,
+    /// From reading the files that the edits' materials came from. They join the model's.
+    #[serde(skip)]
+    pub warnings: Vec<String>,
     /// Takes the sample's place.
     #[serde(skip)]
     pub built: Option<BuiltScene>,
@@ -44,8 +50,11 @@ impl SceneRequest {
                 .as_ref()
                 .map_or_else(|| self.sample.scene(), |built| Scene::clone(&built.0)));
         };
-        let options =
-            LoadOptions { texture_folders: self.texture_folders.clone(), skip_textures: self.pack.clay };
+        let options = LoadOptions {
+            texture_folders: self.texture_folders.clone(),
+            skip_textures: self.pack.clay,
+            variant: self.variant.clone(),
+        };
         candela_scene::load(path, &options, progress).map_err(|error| error.to_string())
     }
 

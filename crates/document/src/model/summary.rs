@@ -23,6 +23,10 @@ pub struct SceneSummary {
     /// Width over height of what the first of them framed, if the file says.
     pub frame_aspect: Option<f32>,
     pub upright: Upright,
+    /// With none, a unit is a metre.
+    pub meters_per_unit: Option<f32>,
+    /// The names of a glTF file's sets of materials.
+    pub variants: Vec<String>,
     pub triangles: u64,
     pub lights_itself: bool,
     /// Of a scene with light, cameras or staging of its own, or that may be a room.

@@ -10,13 +10,13 @@ use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
 use super::{Bookmark, Project};
+use crate::edits::MaterialTable;
 use crate::keyed::{Keyed, OwnKeys, Values};
 use crate::{
-    CameraRequest, Edits, Job, JobSetting, Lamp, Lighting, MaterialEdit, ObjectEdit, Region, SceneRequest,
-    checked,
+    CameraRequest, Edits, Job, JobSetting, Lamp, Lighting, ObjectEdit, Region, SceneRequest, checked,
 };
 
-pub const VERSION: u64 = 2;
+pub const VERSION: u64 = 3;
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -32,7 +32,7 @@ pub struct ProjectFile {
     #[serde(default)]
     output: Keyed<OutputTable>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    materials: BTreeMap<String, MaterialEdit>,
+    pub materials: BTreeMap<String, MaterialTable>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     objects: BTreeMap<String, ObjectEdit>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
@@ -49,6 +49,7 @@ struct ModelFields {
     path: Option<PathBuf>,
     sample: Option<Sample>,
     texture_folders: Vec<PathBuf>,
+    variant: Option<String>,
     isolated: Option<String>,
     /// Those of `--light`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -203,11 +204,20 @@ impl ProjectFile {
 
 impl From<Project> for ProjectFile {
     fn from(Project { job, bookmarks, window_size, stands_for, leaves_samples_open }: Project) -> Self {
-        let SceneRequest { path, sample, texture_folders, extra_lights: lights, edits, pack: _, built: _ } =
-            job.scene.clone();
+        let SceneRequest {
+            path,
+            sample,
+            texture_folders,
+            variant,
+            extra_lights: lights,
+            edits,
+            pack: _,
+            warnings: _,
+            built: _,
+        } = job.scene.clone();
         let Edits { materials, objects, groups, isolated, lamps } = edits;
         let sample = path.is_none().then_some(sample);
-        let model = ModelFields { path, sample, texture_folders, isolated, lights };
+        let model = ModelFields { path, sample, texture_folders, variant, isolated, lights };
         let output = OutputTable {
             size: job.size,
             window_size: window_size.filter(|_| job.size.is_none()),
@@ -226,7 +236,7 @@ impl From<Project> for ProjectFile {
             light: LightTable { environment: job.lighting.clone() }.with_settings_of(&job),
             picture: PictureTable {}.with_settings_of(&job),
             output,
-            materials,
+            materials: materials.into_iter().map(|(name, edit)| (name, edit.into())).collect(),
             objects,
             groups,
             lamps,
@@ -249,12 +259,14 @@ impl From<ProjectFile> for Project {
             lamps,
             ..
         } = file;
-        let ModelFields { path, sample, texture_folders, isolated, lights } = model.own;
+        let ModelFields { path, sample, texture_folders, variant, isolated, lights } = model.own;
+        let materials = materials.into_iter().map(|(name, table)| (name, table.edit)).collect();
         let mut job = Job {
             scene: SceneRequest {
                 path,
                 sample: sample.unwrap_or_default(),
                 texture_folders,
+                variant,
                 extra_lights: lights,
                 edits: Edits { materials, objects, groups, isolated, lamps },
                 ..SceneRequest::default()
@@ -269,6 +281,7 @@ impl From<ProjectFile> for Project {
         LightTable::apply(&light.values, &mut job);
         PictureTable::apply(&picture.values, &mut job);
         OutputTable::apply(&output.values, &mut job);
+        job.stand_labels();
         let bookmark = |BookmarkTable { name, camera }| Bookmark { name, camera: camera.0 };
         let bookmarks = file.bookmarks.into_iter().map(bookmark).collect();
         let (window_size, leaves_samples_open) =

@@ -9,14 +9,13 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use candela_scene::{Camera, Sample};
-use serde::Deserialize;
 
 use self::format::{ProjectFile, VERSION};
 use crate::atomic_file::settled;
-use crate::{Job, Lighting, Limits, atomic_file, format_bytes};
+use crate::toml_file::{self, folder_of};
+use crate::{Job, Lighting, Limits, Sources, atomic_file};
 
 pub const PROJECT_EXTENSION: &str = "candela";
-const MAX_BYTES: u64 = 64_000_000;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Project {
@@ -47,7 +46,7 @@ impl Project {
             Sample::Knot => candela_assets::KNOT_PROJECT,
             Sample::Arcade => candela_assets::ARCADE_PROJECT,
         };
-        Self::parse(text.as_bytes()).expect("a test reads the embedded projects")
+        Self::parse(text.as_bytes(), Path::new("")).expect("a test reads the embedded projects")
     }
 
     /// They count where it names none, and has no other limit.
@@ -66,21 +65,10 @@ impl Project {
     /// For a copy, whose paths are relative to the original's place.
     pub fn load_as_if_at(path: &Path, place: &Path) -> Result<Self, String> {
         let read = || {
-            let file = fs::metadata(path).map_err(|error| error.to_string())?;
-            if !file.is_file() {
-                return Err("it is not a regular file".into());
-            }
-            if file.len() > MAX_BYTES {
-                return Err(format!("it is past the limit of {} for a project", format_bytes(MAX_BYTES)));
-            }
-            let mut project = Self::parse(&fs::read(path).map_err(|error| error.to_string())?)?;
+            let bytes = toml_file::read(path, "a project")?;
             let folder = folder_of(place).map_err(|error| error.to_string())?;
-            for path in project.paths_mut() {
-                let as_written = folder.join(&path);
-                // Windows' separators, unless a file really has such a name.
-                let with_slashes = || folder.join(path.to_string_lossy().replace('\\', "/"));
-                *path = settled(&if as_written.exists() { as_written } else { with_slashes() });
-            }
+            let mut project = Self::parse(&bytes, &folder)?;
+            project.paths_mut().for_each(|path| *path = toml_file::place_from(&folder, path));
             Ok(project)
         };
         read().map_err(|cause: String| format!("{}: {cause}", path.display()))
@@ -95,8 +83,12 @@ impl Project {
             ));
         }
         if fs::metadata(path).is_ok_and(|file| file.len() > 0) {
-            Self::load(path)
-                .map_err(|error| format!("{error}. It is left as it is; save under another name."))?;
+            // Not loaded, since what a `from` in it names may have gone.
+            let read = toml_file::read(path, "a project")
+                .and_then(|it| toml_file::parse::<ProjectFile>(&it, VERSION));
+            read.map_err(|cause| {
+                format!("{}: {cause}. It is left as it is; save under another name.", path.display())
+            })?;
         }
         atomic_file::write(path, |file| {
             let (folder, mut relative) = (folder_of(path)?, self.clone());
@@ -111,27 +103,16 @@ impl Project {
         })
     }
 
-    fn parse(bytes: &[u8]) -> Result<Self, String> {
-        #[derive(Deserialize)]
-        struct Versioned {
-            version: toml::Spanned<u64>,
+    /// `folder` is where a `from` starts.
+    fn parse(bytes: &[u8], folder: &Path) -> Result<Self, String> {
+        let (mut file, mut sources) =
+            (toml_file::parse::<ProjectFile>(bytes, VERSION)?, Sources::new(folder));
+        for (name, table) in std::mem::take(&mut file.materials) {
+            file.materials.insert(name, sources.resolve(table, bytes)?.into());
         }
-
-        let at = |offset: usize, cause: &str| {
-            format!("line {}: {cause}", 1 + bytes.iter().take(offset).filter(|&&byte| byte == b'\n').count())
-        };
-        let located = |error: toml::de::Error| at(error.span().map_or(0, |span| span.start), error.message());
-        let text =
-            str::from_utf8(bytes).map_err(|error| at(error.valid_up_to(), "this is not UTF-8 text"))?;
-        let Versioned { version } = toml::from_str(text).map_err(located)?;
-        if *version.get_ref() > VERSION {
-            let cause = format!(
-                "it is from a newer version of Candela: its format is {version}, and this one reads {VERSION}",
-                version = version.get_ref()
-            );
-            return Err(at(version.span().start, &cause));
-        }
-        toml::from_str::<ProjectFile>(text).map(Self::from).map_err(located)
+        let mut project = Self::from(file);
+        project.job.scene.warnings = sources.warnings;
+        Ok(project)
     }
 
     fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
@@ -141,8 +122,4 @@ impl Project {
         };
         self.job.scene.paths_mut().chain(environment).chain(&mut self.stands_for)
     }
-}
-
-fn folder_of(project: &Path) -> std::io::Result<PathBuf> {
-    std::path::absolute(atomic_file::followed(project))?.parent().unwrap_or(Path::new("/")).canonicalize()
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 use candela_device::{
     Device, DeviceId, DeviceOptions, Effort, Errand, FrameTarget, NoiseFilter, PackedBvh, Tracer,
 };
-use candela_document::{Job, Lamp, LampKind, ObjectEdit, Project, Region, material_presets};
+use candela_document::{Job, Lamp, LampKind, Library, ObjectEdit, Project, Region};
 use candela_scene::parameter::Value;
 use candela_scene::{Camera, Slot, Studio, UpAxis};
 use candela_settings::{Denoiser, Development};
@@ -48,7 +48,9 @@ fn apply((kind, which, numbers): Edit, job: &mut Job, folder: &Path) {
         0 => _ = material.values.insert("base_color", Value::Color(color)),
         1 => _ = material.values.insert("emission", Value::Color(color * (which / 4 % 2) as f32)),
         2 => _ = material.values.insert("opacity", Value::Number(color.x)),
-        3 => material = material_presets()[which / 4 % 5].1[which % 3].1.clone(),
+        3 => material.replace(
+            &Library::built_in().find(["Gold", "Clear glass", "Matte plastic"][which % 3]).unwrap().edit,
+        ),
         4 => material.set_texture(
             Slot::all().cycle().nth(which).unwrap(),
             folder.join("t.png"),

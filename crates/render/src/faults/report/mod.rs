@@ -18,7 +18,8 @@ pub use write::save;
 
 use crate::{Fault, Work};
 
-const VERSION: u32 = 1;
+/// Format 2 has the materials of project format 3, and a variant.
+const VERSION: u32 = 2;
 const MANIFEST_ENTRY: &str = "report.json";
 
 #[derive(Debug, Serialize, Deserialize)]

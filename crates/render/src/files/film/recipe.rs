@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use candela_document::{Job, Lighting, SceneSummary, Turn, place_of};
+use candela_scene::{Material, Slot};
 use candela_settings::RenderSettings;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -47,8 +48,10 @@ impl Recipe {
         });
         values["model"] = json!(job.scene.pack);
         values["model"]["sample"] = json!(job.scene.path.is_none().then_some(job.scene.sample));
+        values["model"]["variant"] = json!(job.scene.variant);
         values["lights"] = json!(job.scene.extra_lights);
         values["edits"] = json!(edits);
+        name_by_fields(&mut values["edits"]["materials"]);
         let mut entries = BTreeMap::new();
         flatten(String::new(), &values, &mut entries);
         for name in DEFAULTS.keys() {
@@ -115,7 +118,7 @@ impl Recipe {
     pub(super) fn must_match_across_versions(&self, wanted: &Self, job: &Job) -> Result<(), String> {
         const STEADY: &str = "model.sample model.clay model.flat model.one_sided_lights size tile frame seed filter \
             noise_threshold view guides lighting environment.strength environment.rotation_degrees lights edits \
-            backdrop.transparent kernels";
+            backdrop.transparent kernels model.variant";
         let camera = &job.camera;
         let chosen = [
             ("camera.eye", camera.base.is_some() || camera.eye.is_some()),
@@ -193,12 +196,28 @@ impl Recipe {
     }
 }
 
+/// Stored films call a material's parameters and textures by their fields' names, and not by a project's keys.
+fn name_by_fields(materials: &mut Value) {
+    let rename = |table: Option<&mut Value>, key: &str, name: &str| {
+        let table = table?.as_object_mut()?;
+        let value = table.remove(key)?;
+        table.insert(name.into(), value)
+    };
+    for material in materials.as_object_mut().into_iter().flat_map(|all| all.values_mut()) {
+        Material::PARAMETERS.iter().for_each(|it| _ = rename(Some(material), it.key(), it.name));
+        Slot::all().for_each(|slot| _ = rename(material.get_mut("textures"), slot.key(), slot.name()));
+    }
+}
+
 /// A file that the user chose goes by its role, so that it may be renamed. The model names the others.
 fn chosen_files(job: &Job) -> Vec<(String, &Path)> {
     let mut files = Vec::from_iter(job.scene.path.as_deref().map(|path| (MODEL.to_owned(), path)));
     for (material, edit) in &job.scene.edits.materials {
-        for (slot, path) in &edit.textures {
-            files.push((format!("the {material} {} texture", word_for(slot)), path));
+        for (slot, map) in &edit.textures {
+            files.push((format!("the {material} {} texture", slot.name()), &map.path));
+        }
+        for (label, number) in edit.labels.iter().zip(1..) {
+            files.push((format!("the {material} label {number}"), &label.image));
         }
     }
     if let Lighting::File(path) = &job.lighting {
@@ -271,6 +290,23 @@ mod tests {
                 }
             }
         }
+    }
+
+    #[test]
+    fn a_variant_makes_another_render_and_a_materials_entries_keep_their_names() {
+        let mut job = Job::default();
+        job.scene.edits.material_mut("a").set_texture(
+            Slot::named("roughness").unwrap(),
+            "r.png".into(),
+            &Material::default(),
+        );
+        let usual = recipe(&job);
+        for name in ["edits.materials.a.specular", "edits.materials.a.textures.roughness"] {
+            assert!(usual.entries.contains_key(name), "{name}");
+        }
+        assert!(!usual.entries.contains_key("model.variant"));
+        job.scene.variant = Some("Red".into());
+        assert_eq!(usual.must_match(&recipe(&job)), Err("--variant is off, not Red".into()));
     }
 
     #[test]

@@ -13,6 +13,7 @@ pub const FRAME: &str = "frame";
 /// What users call an entry that is no declared setting, or all the entries under it.
 const CAUSES: &[(&str, &str)] = &[
     ("model.sample", "the sample scene"),
+    ("model.variant", "--variant"),
     ("size", "--size"),
     ("tile", "--region"),
     (FRAME, "the frame"),
