@@ -13,6 +13,7 @@ mod denoising;
 mod farms;
 mod first_picture;
 mod library;
+mod materials;
 mod mishaps;
 mod paging;
 mod pictures;
@@ -38,6 +39,7 @@ fn main() {
         paging::TESTS,
         splitting::TESTS,
         library::TESTS,
+        materials::TESTS,
     ]
     .concat();
     let on_cpu = [
@@ -54,6 +56,7 @@ fn main() {
         mishaps::CPU_TESTS,
         recovery::CPU_TESTS,
         library::CPU_TESTS,
+        materials::CPU_TESTS,
     ]
     .concat();
     let mut trials: Vec<_> = on_both.iter().chain(&on_cpu).map(|&test| trial("cpu", test, true)).collect();

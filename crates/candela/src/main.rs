@@ -26,6 +26,7 @@ fn main() -> ExitCode {
         Some(Verb::Farm(arguments)) => (arguments.json, commands::farm(*arguments)),
         Some(Verb::Task(arguments)) => (arguments.json, commands::task(arguments, started)),
         Some(Verb::Inspect(arguments)) => (arguments.json, commands::inspect(arguments)),
+        Some(Verb::Materials(arguments)) => (arguments.json, commands::materials(arguments)),
         Some(Verb::Doctor { json }) => (json, commands::doctor(json)),
         Some(Verb::Replay(arguments)) => (arguments.json, commands::replay(arguments)),
         Some(Verb::Completions { shell }) => (false, commands::completions(shell)),

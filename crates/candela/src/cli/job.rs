@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use candela_device::{AcceleratorChoice, Injection, OutputChoice, cuda_device_count};
-use candela_document::{CameraRequest, Job, Lighting, Limits, Project, Region};
+use candela_document::{CameraRequest, Edits, Job, Lighting, Limits, Project, Region, Sources};
 use candela_render::{BvhPolicy, DeviceChoice, HangTimeout, InjectionPlan, SessionOptions};
 use candela_scene::{Light, SunSky};
 use candela_settings::{MAX_SAMPLES, ToneCurve, View};
@@ -74,6 +74,13 @@ struct SceneArguments {
     /// Another folder to look for textures in; may be repeated
     #[arg(long, value_name = "DIR")]
     texture_folder: Vec<PathBuf>,
+    /// One of a glTF file's sets of materials
+    #[arg(long, value_name = "NAME")]
+    variant: Option<String>,
+    /// Replaces the material NAME, or every one, by a library material, a .mtlx or .toml file, or a folder of maps;
+    /// may be repeated
+    #[arg(long, value_name = "[NAME=]SOURCE")]
+    material: Vec<String>,
     /// An equirectangular HDR or EXR, none, studio, studio-bright, studio-dramatic or studio-warm-and-cool
     /// [default: studio, unless the scene lights itself]
     #[arg(long, value_name = "FILE", value_parser = values::environment())]
@@ -181,6 +188,7 @@ impl JobArguments {
         self.set_image(&mut project.job);
         self.set_scene(&mut project.job);
         self.set_settings(&mut project.job);
+        self.set_materials(&mut project.job)?;
         Ok(project)
     }
 
@@ -219,8 +227,25 @@ impl JobArguments {
         let (flags, request) = (&self.scene, &mut job.scene);
         set(&mut request.path, flags.model.clone().map(Some));
         request.texture_folders.extend_from_slice(&flags.texture_folder);
+        set(&mut request.variant, flags.variant.clone().map(Some));
         request.extra_lights.extend_from_slice(&flags.light);
         set(&mut job.lighting, flags.env.clone().or(flags.sky.map(Lighting::Sky)));
+    }
+
+    fn set_materials(&self, job: &mut Job) -> Result<(), Failure> {
+        let mut sources = Sources::new(Path::new("."));
+        for flag in &self.scene.material {
+            // A path may have an equals sign of its own.
+            let named = flag.split_once('=').filter(|_| !Path::new(flag).exists());
+            let (name, source) = named.unwrap_or((Edits::EVERY_MATERIAL, flag));
+            let edit = sources
+                .find(source)
+                .map_err(|cause| Failure::bad_input(format_args!("--material={flag}: {cause}")))?;
+            job.scene.edits.replace_material(name, &edit);
+        }
+        job.scene.warnings.extend(sources.warnings);
+        job.stand_labels();
+        Ok(())
     }
 
     pub fn session_options(&self) -> Result<SessionOptions, Failure> {

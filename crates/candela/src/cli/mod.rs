@@ -50,6 +50,8 @@ pub enum Verb {
     Task(TaskArguments),
     /// Says what was read from a scene file
     Inspect(InspectArguments),
+    /// Lists the material library, or says what a material file holds
+    Materials(MaterialsArguments),
     /// Tests this machine
     Doctor {
         /// Prints one JSON object
@@ -149,6 +151,19 @@ pub struct InspectArguments {
     /// Another folder to look for textures in; may be repeated
     #[arg(long, value_name = "DIR")]
     pub texture_folder: Vec<PathBuf>,
+    /// One of a glTF file's sets of materials
+    #[arg(long, value_name = "NAME")]
+    pub variant: Option<String>,
+}
+
+#[derive(Args)]
+pub struct MaterialsArguments {
+    /// A .mtlx file, a library's .toml file or a folder of maps; with none, the library
+    #[arg(value_name = "FILE")]
+    pub source: Option<PathBuf>,
+    /// Prints one JSON object
+    #[arg(long)]
+    pub json: bool,
 }
 
 #[derive(Args)]

@@ -1,6 +1,7 @@
 //! The program's commands. All but `render` are a few lines over a library call.
 
 mod manual;
+mod materials;
 mod render;
 mod split;
 
@@ -10,6 +11,7 @@ use candela_render::report::{self, ReplayOptions, Replayed};
 use candela_scene::Progress;
 use candela_viewer::{Benchmark, ViewerError, ViewerOptions};
 pub use manual::{completions, man_pages};
+pub use materials::materials;
 pub use render::{RenderPlan, render};
 use serde_json::json;
 pub use split::{farm, merge, task};
@@ -47,6 +49,7 @@ pub fn inspect(arguments: InspectArguments) -> Outcome {
         false => SceneRequest { path: Some(arguments.scene), ..SceneRequest::default() },
     };
     request.texture_folders.extend(arguments.texture_folder);
+    request.variant = arguments.variant.or(request.variant);
     let mut scene = request.read(&Progress::default()).map_err(Failure::bad_input)?;
     candela_document::aim_cameras(&mut scene);
     let inspection = candela_scene::inspect(&scene);
