@@ -13,6 +13,7 @@ pub const TESTS: &[Test] = tests![window_takes_a_model_to_a_finished_picture];
 
 pub const CPU_TESTS: &[Test] = tests![
     window_takes_each_dropped_file_for_what_it_is,
+    window_takes_a_dropped_material_adds_a_label_and_saves_to_the_library,
     window_reloads_a_saved_model_but_not_half_of_one,
     window_asks_before_closing_and_remembers_its_layout,
     window_offers_unsaved_work_after_a_crash,
@@ -123,6 +124,28 @@ fn window_takes_each_dropped_file_for_what_it_is(studio: &Studio) {
     window.drop_files(&[studio.path("chair.fbx")]);
     window.wait_for("the refusal", |status| says(status, "error", "chair.fbx"));
     assert_eq!(window.status["scene"], model);
+}
+
+fn window_takes_a_dropped_material_adds_a_label_and_saves_to_the_library(studio: &Studio) {
+    let own = |name: &str| format!("home/.config/candela/materials/{name}");
+    studio.write(&own("bad.toml"), "no library");
+    studio.write("paint.toml", "version = 1\n[materials.Navy]\nbase_color = [0.0, 0.0, 0.5]\n");
+    image::RgbImage::from_pixel(4, 4, [255, 0, 0].into()).save(studio.path("sign.png")).unwrap();
+    let mut window = studio.open(SMALL);
+    window.wait_until_finished(8);
+    window.edit_by(|window| window.drop_files(&[studio.path("paint.toml")]));
+    assert_eq!(window.status["edits"]["materials"]["grey"]["base_color"], json!([0.0, 0.0, 0.5]));
+    window.wait_for("the warning", |status| status["widgets"]["1 library warning"].is_array());
+
+    ["Preset", "Save to my library…"].into_iter().for_each(|label| window.click(label));
+    window.type_path(&studio.path(&own("Deep blue.toml")));
+    window.wait_for("the file", |status| says(status, "notice", "Saved"));
+    assert!(studio.run("materials").stdout.contains("Mine: Deep blue"));
+
+    ["Surface", "Textures", "Labels", "Add a label…"].into_iter().for_each(|label| window.click(label));
+    window.type_path(&studio.path("sign.png"));
+    window.wait_for("the label", |status| status["edits"]["materials"]["grey"]["labels"].is_array());
+    window.quit_without_saving();
 }
 
 fn window_reloads_a_saved_model_but_not_half_of_one(studio: &Studio) {

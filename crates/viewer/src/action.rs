@@ -21,6 +21,8 @@ pub enum Action {
     SaveProject,
     DiscardRecovered,
     ReloadScene,
+    /// One of a glTF file's sets of materials, or its usual one.
+    ChooseVariant(Option<String>),
     CancelLoading,
     CancelExport,
     CopyImage,

@@ -37,12 +37,14 @@ pub struct Controls {
     pub layout: Layout,
 }
 
-/// Indices into the catalog and into the edits' lamps.
+/// Indices into the catalog into the edits' lamps, and into the material's labels.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Selection {
     pub object: Option<ObjectId>,
     pub material: u32,
     pub lamp: Option<usize>,
+    /// Past the end, it means the last.
+    pub label: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,6 +61,7 @@ pub enum Click {
     Select,
     Focus,
     AimLamp,
+    PlaceLabel,
     /// A drag, in fact.
     DrawRegion,
 }

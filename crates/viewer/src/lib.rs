@@ -14,6 +14,7 @@ mod navigation;
 mod options;
 mod painter;
 mod path_prompt;
+mod placing;
 mod state;
 mod sweeps;
 mod ui;

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use candela_document::{IMAGE_EXTENSIONS, PROJECT_EXTENSION, Turn};
+use candela_document::{IMAGE_EXTENSIONS, LIBRARY_EXTENSION, MATERIALX_EXTENSION, PROJECT_EXTENSION, Turn};
 use candela_render::Fault;
 use candela_scene::Slot;
 use candela_scene::{ENVIRONMENT_EXTENSIONS, SCENE_EXTENSIONS};
@@ -25,6 +25,16 @@ pub enum Purpose {
     Texture {
         material: String,
         slot: Slot,
+    },
+    Label {
+        material: String,
+    },
+    /// A MaterialX file, a library, or a set of maps.
+    MaterialFile {
+        material: String,
+    },
+    SaveMaterial {
+        material: String,
     },
     SaveProject {
         then: Option<Departure>,
@@ -59,6 +69,9 @@ impl Purpose {
             Self::Relink => "Find the model",
             Self::ReplaceModel => "Replace the model, and keep the edits",
             Self::Texture { .. } => "Choose a texture",
+            Self::Label { .. } => "Choose a label's image",
+            Self::MaterialFile { .. } => "Take a material from a file or a folder",
+            Self::SaveMaterial { .. } => "Save the material under its file's name",
             Self::SaveProject { .. } => "Save the project",
             Self::Export { frames: None } => "Export the picture",
             Self::Export { .. } => "Export a turntable, as numbered frames",
@@ -74,7 +87,13 @@ impl Purpose {
         match self {
             Self::OpenScene => [SCENE_EXTENSIONS, &[PROJECT_EXTENSION]].concat(),
             Self::Relink | Self::ReplaceModel => SCENE_EXTENSIONS.into(),
-            Self::OpenEnvironment | Self::Texture { .. } => ENVIRONMENT_EXTENSIONS.into(),
+            Self::OpenEnvironment | Self::Texture { .. } | Self::Label { .. } => {
+                ENVIRONMENT_EXTENSIONS.into()
+            }
+            Self::MaterialFile { .. } => {
+                [&[MATERIALX_EXTENSION, LIBRARY_EXTENSION][..], ENVIRONMENT_EXTENSIONS].concat()
+            }
+            Self::SaveMaterial { .. } => vec![LIBRARY_EXTENSION],
             Self::TextureFolder => Vec::new(),
             Self::SaveProject { .. } => vec![PROJECT_EXTENSION],
             Self::SaveImage | Self::Export { .. } => IMAGE_EXTENSIONS.into(),
@@ -102,6 +121,7 @@ impl Purpose {
     fn new_file_suffix(&self) -> Option<&'static str> {
         match self {
             Self::SaveProject { .. } => Some(".candela"),
+            Self::SaveMaterial { .. } => Some(".toml"),
             Self::SaveImage | Self::Export { frames: None } => Some("-render.png"),
             Self::Export { .. } => Some("-turntable.png"),
             Self::SaveReport { .. } => Some("-report.zip"),
@@ -110,6 +130,8 @@ impl Purpose {
             | Self::TextureFolder
             | Self::Relink
             | Self::ReplaceModel
+            | Self::Label { .. }
+            | Self::MaterialFile { .. }
             | Self::Texture { .. } => None,
         }
     }

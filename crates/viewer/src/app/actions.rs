@@ -1,13 +1,15 @@
 //! Carries out what the panels ask for.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use candela_document::{Job, Lighting};
 use candela_render::{Command, Export, SessionOptions, doctor};
 use candela_settings::{ToneCurve, ToneRequest, View};
 
-use super::{App, Errand, Opening};
+use super::{App, Errand, Opening, materials};
 use crate::action::{Action, Departure};
+use crate::controls::Click;
 use crate::gl_window::GlWindow;
 use crate::path_prompt::{DialogAnswer, PathPrompt, Purpose};
 use crate::sweeps::present::PresentSweep;
@@ -25,16 +27,13 @@ impl App {
             Action::SaveProject => self.save_project(None),
             Action::DiscardRecovered => self.discard_abandoned(),
             Action::ReloadScene => self.reload(|_| ()),
+            Action::ChooseVariant(variant) => self.reload(|request| request.variant = variant),
             Action::CancelLoading => self.session.send(Command::CancelLoading),
             Action::CancelExport => self.export.iter().for_each(Export::cancel),
             Action::CopyImage => self.session.send(Command::CopyImage),
             Action::Undo => self.state.history.undo(controls),
             Action::Redo => self.state.history.redo(controls),
-            Action::Pick { place, click } => {
-                self.last_pick = (self.last_pick.0 + 1, click);
-                self.state.pivot = None;
-                self.session.send(Command::Pick { place, ticket: self.last_pick.0 });
-            }
+            Action::Pick { place, click } => self.pick(place, click),
             Action::DismissError => self.state.error = None,
             Action::Retry => self.session.send(Command::Retry),
             Action::TracePixel { pixel, sample } => self.session.send(Command::TracePixel { pixel, sample }),
@@ -52,8 +51,19 @@ impl App {
         }
     }
 
+    fn pick(&mut self, place: [f32; 2], click: Option<Click>) {
+        self.last_pick = (self.last_pick.0 + 1, click);
+        self.state.pivot = None;
+        self.session.send(Command::Pick { place, ticket: self.last_pick.0 });
+    }
+
     pub(super) fn browse(&mut self, purpose: Purpose) {
-        let prompt = PathPrompt::new(purpose, &self.state.file_to_name_others_after());
+        let in_library = match &purpose {
+            Purpose::SaveMaterial { material } => materials::file_for(material),
+            _ => None,
+        };
+        let prompt =
+            PathPrompt::new(purpose, &in_library.unwrap_or_else(|| self.state.file_to_name_others_after()));
         self.state.controls.layout.prompt = Some(prompt.clone());
         self.run_errand(move || {
             let answer = prompt.ask_desktop();
@@ -65,8 +75,20 @@ impl App {
         match errand {
             Errand::Doctor(checks) => self.state.doctor = Some(checks),
             Errand::FilesSaved(saved) => self.files_saved(saved),
+            Errand::Library(library) => {
+                library.warnings.iter().for_each(|warning| log::warn!("{warning}"));
+                self.state.library = Arc::new(library);
+            }
             Errand::MissingDenoisers(missing) => self.state.missing_denoisers = missing,
-            Errand::Dialog(prompt, DialogAnswer::Chosen(path)) => self.use_path(prompt.purpose, path),
+            Errand::Dialog(PathPrompt { purpose, .. }, DialogAnswer::Chosen(path)) => {
+                let whole = purpose.with_extension(path.clone());
+                // The dialog knew the name without its extension, so it has not asked about replacing this file.
+                if whole != path && purpose.would_replace(&whole) {
+                    let text = whole.to_string_lossy().into_owned();
+                    return self.state.controls.layout.prompt = Some(PathPrompt { purpose, text });
+                }
+                self.use_path(purpose, path);
+            }
             Errand::Dialog(prompt, DialogAnswer::Cancelled) => {
                 // What was typed meanwhile is kept.
                 self.state.controls.layout.prompt.take_if(|open| *open == prompt);
@@ -82,7 +104,10 @@ impl App {
         match purpose {
             Purpose::OpenScene => self.leave(Departure::Open(path)),
             Purpose::Relink => self.leave(Departure::Relink(path)),
-            Purpose::ReplaceModel => self.reload(|request| request.path = Some(path)),
+            // Another model would not have this one's variants.
+            Purpose::ReplaceModel => {
+                self.reload(|request| (request.path, request.variant) = (Some(path), None))
+            }
             Purpose::TextureFolder => self.reload(|request| request.texture_folders.push(path)),
             Purpose::OpenEnvironment if let Some(Opening::Document(document)) = &mut self.opening => {
                 document.project.job.lighting = Lighting::File(path);
@@ -95,10 +120,26 @@ impl App {
                 self.told.lighting = None;
             }
             Purpose::Texture { material, slot } => {
-                let mut materials = state.scene.iter().flat_map(|scene| &scene.catalog.materials);
-                if let Some(original) = materials.find(|original| original.name == material) {
-                    job.scene.edits.materials.entry(material).or_default().set_texture(slot, path, original);
+                if let Some(original) = self.unedited_material(&material) {
+                    self.state
+                        .controls
+                        .job
+                        .scene
+                        .edits
+                        .material_mut(&material)
+                        .set_texture(slot, path, &original);
                 }
+            }
+            Purpose::Label { material } => {
+                if state.add_label(&material, path) {
+                    self.pick([0.5; 2], Some(Click::PlaceLabel));
+                }
+            }
+            Purpose::MaterialFile { material } => {
+                self.state.error = self.use_material_file(&material, &path).err()
+            }
+            Purpose::SaveMaterial { material } => {
+                self.state.error = self.save_material(&material, &path).err()
             }
             Purpose::SaveProject { then } => self.save_project_as(&path, then),
             Purpose::SaveImage => self.session.send(Command::SaveImage(path, job.image)),

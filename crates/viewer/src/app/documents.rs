@@ -18,7 +18,7 @@ use crate::path_prompt::Purpose;
 pub(super) enum Opening {
     Document(Box<Document>),
     /// The open one again.
-    Reload(SceneRequest),
+    Reload(Box<SceneRequest>),
 }
 
 #[derive(Clone)]
@@ -144,13 +144,13 @@ impl App {
                 change(&mut document.project.job.scene);
                 return self.open(*document);
             }
-            Some(Opening::Reload(request)) => request,
+            Some(Opening::Reload(request)) => *request,
             None => self.state.controls.job.scene.clone(),
         };
         change(&mut request);
         request.edits = self.state.controls.job.scene.edits.clone();
         self.retry_lighting();
-        self.opening = Some(Opening::Reload(request.clone()));
+        self.opening = Some(Opening::Reload(Box::new(request.clone())));
         self.session.send(Command::OpenScene(request));
     }
 
@@ -180,7 +180,7 @@ impl App {
                 self.state.open_project(scene, project, path);
                 self.state.saved.take_if(|_| is_unsaved);
             }
-            Some(Opening::Reload(request)) => self.state.reopen(scene, request),
+            Some(Opening::Reload(request)) => self.state.reopen(scene, *request),
             None => self.state.reopen(scene, self.state.controls.job.scene.clone()),
         }
     }
@@ -212,7 +212,7 @@ impl App {
     pub(super) fn watch_files(&mut self) {
         let (Some(scene), job) = (&self.state.scene, &self.state.controls.job) else { return };
         let environment = if let Lighting::File(path) = &job.lighting { Some(path) } else { None };
-        let textures = job.scene.edits.materials.values().flat_map(|edit| edit.textures.values());
+        let textures = job.scene.edits.texture_paths();
         let files = BTreeSet::from_iter(scene.files.iter().chain(textures).chain(environment).cloned());
         if files != self.watched.0 {
             let tell = self.messenger();

@@ -4,6 +4,7 @@ mod actions;
 mod benchmarks;
 mod documents;
 mod events;
+mod materials;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -11,7 +12,7 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
 
 use candela_device::{AcceleratorChoice, ModeStatus, OutputBuffer, OutputChoice};
-use candela_document::{Edits, Job, Lighting, Limits, Project};
+use candela_document::{Edits, Job, Library, Lighting, Limits, Project};
 use candela_render::doctor::Check;
 use candela_render::{
     Activity, BvhPolicy, Command, DeviceChoice, Export, Session, SessionOptions, check_denoiser,
@@ -71,6 +72,7 @@ enum Errand {
     Dialog(PathPrompt, DialogAnswer),
     Doctor(Vec<Check>),
     FilesSaved(watcher::Saved),
+    Library(Library),
     MissingDenoisers(Vec<(Denoiser, String)>),
 }
 
@@ -151,6 +153,7 @@ impl App {
                 [Denoiser::Oidn, Denoiser::Optix].into_iter().filter_map(missing).collect(),
             )
         });
+        app.run_errand(|| Errand::Library(Library::load()));
         app.tell_session();
         app
     }

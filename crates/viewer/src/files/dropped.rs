@@ -2,19 +2,31 @@
 
 use std::path::PathBuf;
 
+use candela_document::{LIBRARY_EXTENSION, MATERIALX_EXTENSION};
 use candela_scene::ENVIRONMENT_EXTENSIONS;
 
 use super::has_extension;
 use crate::action::{Action, Departure};
 use crate::path_prompt::Purpose;
 
-/// The files that come with a model are its own, but for a folder or a Radiance HDRI.
-pub fn actions(paths: Vec<PathBuf>) -> Vec<Action> {
+/// The files that come with a model are its own, but for a folder or a Radiance HDRI. `material` is the selected one.
+/// A folder is a set of maps for it, unless the open model lacks textures.
+pub fn actions(paths: Vec<PathBuf>, material: Option<&str>, lacks_textures: bool) -> Vec<Action> {
     let (texture_folders, files): (Vec<_>, Vec<_>) = paths.into_iter().partition(|path| path.is_dir());
     let first = |extensions: &[&str]| files.iter().find(|path| has_extension(path, extensions)).cloned();
     if let Some(path) = first(&Purpose::OpenScene.extensions()) {
         let environment = first(&["hdr"]);
         return vec![Action::Leave(Departure::OpenWith { path, environment, texture_folders })];
+    }
+    let maps = || texture_folders.first().filter(|_| !lacks_textures).cloned();
+    if let Some((material, path)) =
+        material.zip(first(&[MATERIALX_EXTENSION, LIBRARY_EXTENSION]).or_else(maps))
+    {
+        let environment = first(&["hdr"]).map(|path| Action::UsePath(Purpose::OpenEnvironment, path));
+        return environment
+            .into_iter()
+            .chain([Action::UsePath(Purpose::MaterialFile { material: material.into() }, path)])
+            .collect();
     }
     let file = match (first(ENVIRONMENT_EXTENSIONS), files.first()) {
         (Some(environment), _) => Some(Action::UsePath(Purpose::OpenEnvironment, environment)),
@@ -31,7 +43,15 @@ mod tests {
     use super::*;
 
     fn dropping(paths: &[&str]) -> Vec<Action> {
-        actions(paths.iter().map(PathBuf::from).collect())
+        actions(paths.iter().map(PathBuf::from).collect(), Some("stone"), true)
+    }
+
+    #[test]
+    fn a_materials_file_or_folder_goes_to_the_selected_material() {
+        let used =
+            |path: &str| [Action::UsePath(Purpose::MaterialFile { material: "stone".into() }, path.into())];
+        assert_eq!(dropping(&["oak.png", ".", "oak.MTLX"]), used("oak.MTLX"));
+        assert_eq!(actions(vec![".".into()], Some("stone"), false), used("."));
     }
 
     #[test]

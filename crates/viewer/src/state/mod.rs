@@ -1,12 +1,13 @@
 //! What the window knows, with no handle to anything: panels draw from it, and tests make it up.
 
 mod history;
+mod labels;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use candela_device::{AcceleratorKind, DeviceInfo, ModeStatus, OutputMode, Picked, PixelTrace, WhySoftware};
-use candela_document::{CameraRequest, Job, Project, SceneRequest, SceneSummary};
+use candela_document::{CameraRequest, Job, Library, Project, SceneRequest, SceneSummary};
 use candela_render::doctor::Check;
 use candela_render::{Activity, ExportProgress, Fault, Frame, Status};
 use candela_scene::Camera;
@@ -17,6 +18,7 @@ use self::history::{History, Work};
 use crate::controls::{Click, Controls, Selection};
 use crate::files::preferences::Preferences;
 use crate::navigation::{Move, Stage, depth_of, moved};
+use crate::placing;
 
 /// Validation can raise exceptions in every launch, for hours.
 const MOST_FAULTS_KEPT: usize = 200;
@@ -34,6 +36,7 @@ pub struct State {
     pub saved: Option<(Work, Option<Camera>)>,
     pub history: History,
     pub preferences: Preferences,
+    pub library: Arc<Library>,
     /// The name of work that a crash left behind.
     pub recoverable: Option<String>,
     /// The error is that a project's model cannot be opened.
@@ -43,6 +46,8 @@ pub struct State {
     pub missing_denoisers: Vec<(Denoiser, String)>,
     /// The point under the cursor when the drag began.
     pub pivot: Option<DVec3>,
+    /// Where a new label goes. Its position is on the model as it was loaded.
+    pub last_click: Option<Picked>,
     pub status: Status,
     /// The latest that opened, which stays known while a worker restarts.
     pub device: Option<DeviceInfo>,
@@ -96,11 +101,13 @@ impl State {
             saved: None,
             history: History::default(),
             preferences: Preferences::default(),
+            library: Library::built_in().clone(),
             recoverable: None,
             offers_relink: false,
             export: None,
             missing_denoisers: Vec::new(),
             pivot: None,
+            last_click: None,
             status: Status::default(),
             device: None,
             accelerator: None,
@@ -158,10 +165,14 @@ impl State {
 
     /// With no click, the point is where the orbit turns.
     pub fn use_pick(&mut self, click: Option<Click>, picked: Option<Picked>) {
+        let edits = &self.controls.job.scene.edits;
+        let loaded =
+            picked.zip(self.scene.as_ref()).and_then(|(it, scene)| placing::as_loaded(it, scene, edits));
         let (camera, controls) = (self.camera(&self.controls), &mut self.controls);
         match (click, picked) {
             (None, _) => return self.pivot = picked.map(|picked| picked.position),
             (Some(Click::Select), _) => {
+                self.last_click = loaded;
                 controls.select_object(picked.map(|picked| picked.object));
                 controls.selection.material =
                     picked.map_or(controls.selection.material, |picked| picked.material);
@@ -176,9 +187,12 @@ impl State {
                     controls.selection.lamp.and_then(|lamp| controls.job.scene.edits.lamps.get_mut(lamp));
                 lamp.into_iter().for_each(|lamp| lamp.target = position);
             }
+            (Some(Click::PlaceLabel), _) => {
+                let Some(()) = loaded.and_then(|point| self.place_label(point)) else { return };
+            }
             _ => return,
         }
-        controls.click = Click::Select;
+        self.controls.click = Click::Select;
     }
 
     /// Looking around is work only where there is a project to keep the view.
@@ -256,6 +270,7 @@ impl State {
 
     fn use_scene(&mut self, scene: Arc<SceneSummary>) {
         (self.scene, self.settings, self.revision, self.controls.paused) = (Some(scene), None, 0, false);
+        self.last_click = None;
     }
 
     pub fn add_fault(&mut self, fault: Arc<Fault>) {

@@ -4,8 +4,8 @@ use std::ops::RangeInclusive;
 
 use egui::emath::Numeric;
 use egui::{
-    Align, Button, CollapsingHeader, Context, DragValue, Label, Layout, Rect, Response, RichText, Slider,
-    SliderClamping, Ui, Window, vec2,
+    Align, Button, CollapsingHeader, Context, DragValue, Label, Layout, Rect, Response, RichText, ScrollArea,
+    Slider, SliderClamping, Ui, Window, vec2,
 };
 use glam::{DVec3, Vec3};
 
@@ -13,6 +13,7 @@ use super::theme;
 
 const LABEL_WIDTH: f32 = 84.0;
 const VALUE_WIDTH: f32 = 66.0;
+const MOST_LINES_LISTED: usize = 200;
 
 pub fn section(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui)) {
     section_that_starts(ui, title, true, contents);
@@ -21,6 +22,11 @@ pub fn section(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui)) {
 /// For what is seldom needed.
 pub fn folded_section(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui)) {
     section_that_starts(ui, title, false, contents);
+}
+
+/// It unfolds by itself when it comes into use.
+pub fn section_open_if(ui: &mut Ui, title: &str, is_in_use: bool, contents: impl FnOnce(&mut Ui)) {
+    ui.push_id((title, is_in_use), |ui| section_that_starts(ui, title, is_in_use, contents));
 }
 
 fn section_that_starts(ui: &mut Ui, title: &str, open: bool, contents: impl FnOnce(&mut Ui)) {
@@ -132,6 +138,24 @@ pub fn optional_row(ui: &mut Ui, (label, tip): (&str, &str), is_on: &mut bool, s
 
 pub fn note(ui: &mut Ui, text: impl Into<String>) -> Response {
     ui.add(Label::new(RichText::new(text).small().weak()).wrap())
+}
+
+/// Folds under their count.
+pub fn problems(ui: &mut Ui, lines: &[String], noun: &str, open: bool) {
+    if lines.is_empty() {
+        return;
+    }
+    let title = RichText::new(counted(lines.len(), noun)).color(theme::WARNING);
+    CollapsingHeader::new(title).id_salt(noun).default_open(open).show_unindented(ui, |ui| {
+        ScrollArea::vertical().id_salt(noun).max_height(110.0).auto_shrink([false, true]).show(ui, |ui| {
+            for line in lines.iter().take(MOST_LINES_LISTED) {
+                ui.add(Label::new(RichText::new(line).small()).wrap().selectable(true));
+            }
+            if lines.len() > MOST_LINES_LISTED {
+                note(ui, format!("And {} more.", grouped((lines.len() - MOST_LINES_LISTED) as u64)));
+            }
+        });
+    });
 }
 
 pub fn primary_button(label: &str) -> Button<'_> {

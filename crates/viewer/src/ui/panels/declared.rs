@@ -1,16 +1,20 @@
 //! The controls of declared parameters and settings.
 
 use candela_document::{Job, JobSetting};
-use candela_scene::parameter::{Domain, Form, Group, Value};
+use candela_scene::parameter::{Domain, Form, Group, MOST, Value};
 use candela_settings::ChangeCost;
 use egui::emath::Numeric;
-use egui::{Slider, Ui};
+use egui::{ComboBox, Slider, Ui};
 use glam::Vec3;
 
 use crate::ui::widgets::{color_button, optional_row, row, segments, slider};
 
 /// Where a logarithmic slider that starts at zero goes next.
 const SMALLEST_POSITIVE: f64 = 0.05;
+/// The same for a length, which may be in any unit.
+const SMALLEST_LENGTH: f64 = 1e-4;
+/// Any more would not fit side by side.
+const MOST_SEGMENTS: usize = 4;
 
 /// All that are declared for this part of a panel.
 pub fn settings(ui: &mut Ui, job: &mut Job, group: Group) {
@@ -44,7 +48,11 @@ pub fn control(ui: &mut Ui, form: &Form, tip: &str, before: Value) -> Option<Val
             *value = if is_on { Value::Number(number) } else { Value::Unset };
         }
         (Domain::Choice(words), Value::Word(word)) => {
-            row(ui, form.label, tip, |ui| segments(ui, word, &words()));
+            let words = words();
+            row(ui, form.label, tip, |ui| match words.len() > MOST_SEGMENTS {
+                true => drop_down(ui, form.label, word, &words),
+                false => segments(ui, word, &words),
+            });
         }
         (_, Value::Switch(is_on)) => _ = ui.checkbox(is_on, form.label).on_hover_text(tip),
         (_, Value::Whole(whole)) => _ = row(ui, form.label, tip, |ui| ui.add(slider_of(form, whole))),
@@ -57,11 +65,31 @@ pub fn control(ui: &mut Ui, form: &Form, tip: &str, before: Value) -> Option<Val
     (value != before).then_some(value)
 }
 
+fn drop_down(
+    ui: &mut Ui,
+    id: &str,
+    word: &mut &'static str,
+    options: &[(&'static str, &str)],
+) -> egui::Response {
+    let shown = options.iter().find(|(option, _)| option == word).map_or("", |(_, label)| label);
+    let list = ComboBox::from_id_salt(id).selected_text(shown).height(420.0).show_ui(ui, |ui| {
+        options.iter().for_each(|&(option, label)| _ = ui.selectable_value(word, option, label));
+    });
+    list.response
+}
+
 fn slider_of<'a, T: Numeric>(form: &Form, value: &'a mut T) -> Slider<'a> {
     let [from, to] = form.ends().map(|end| T::from_f64(end.into()));
     let mut slider = slider(value, from..=to).logarithmic(form.is_logarithmic).suffix(form.unit.symbol);
     if !T::INTEGRAL {
-        slider = slider.max_decimals_opt(form.unit.decimals).smallest_positive(SMALLEST_POSITIVE);
+        let is_length =
+            matches!(form.domain, Domain::Number(_, most) if most == MOST) && form.ends()[1] >= 100.0;
+        let smallest = SMALLEST_POSITIVE.min(to.to_f64().abs() / 200.0);
+        slider = slider.max_decimals_opt(form.unit.decimals).smallest_positive(if is_length {
+            SMALLEST_LENGTH
+        } else {
+            smallest
+        });
     }
     if form.is_centred { slider.trailing_fill(false) } else { slider }
 }

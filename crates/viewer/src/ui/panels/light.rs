@@ -6,7 +6,7 @@ use candela_scene::{Camera, Studio, SunSky, UpAxis};
 use egui::{Button, ComboBox, Ui};
 use glam::{DQuat, DVec3};
 
-use super::declared::{setting_as, settings};
+use super::declared::setting_as;
 use crate::action::Action;
 use crate::controls::Click;
 use crate::navigation::{axes, pivot_distance};
@@ -66,7 +66,7 @@ fn environment(ui: &mut Ui, scene: &SceneSummary, job: &mut Job) -> bool {
             &mut sky.elevation_degrees,
             0.0..=90.0,
         );
-        row(ui, "Haze", "2 is very clear air, and 10 is murky.", |ui| {
+        row(ui, "Turbidity", "2 is very clear air, and 10 is murky.", |ui| {
             ui.add(slider(&mut sky.turbidity, 2.0..=10.0))
         });
     }
@@ -77,10 +77,12 @@ fn environment(ui: &mut Ui, scene: &SceneSummary, job: &mut Job) -> bool {
     };
     let has_environment =
         *lighting != Lighting::None && !(*lighting == Lighting::Auto && scene.lights_itself);
-    ui.add_enabled_ui(has_environment, |ui| {
-        setting_as(ui, job, rotation, &turn, rotation.get(job));
-        settings(ui, job, Group::Environment);
-    });
+    ui.add_enabled_ui(has_environment, |ui| setting_as(ui, job, rotation, &turn, rotation.get(job)));
+    for setting in JobSetting::all().iter().filter(|it| it.about.form.group == Some(Group::Environment)) {
+        // Haze shows the beams of lamps too.
+        let applies = has_environment || !setting.about.flag.starts_with("env-");
+        ui.add_enabled_ui(applies, |ui| setting_as(ui, job, setting, &setting.about.form, setting.get(job)));
+    }
     setting_as(ui, job, ground, &ground.about.form, Value::Switch(job.has_ground(scene)));
     browses
 }

@@ -35,7 +35,7 @@ pub fn show(ui: &mut Ui, state: &State, reply: &mut Reply) {
             (None, _) => developer::show(ui, state, reply),
             (Some(_), None) => drop(ui.weak("No scene yet")),
             (Some(Tab::Scene), Some(scene)) => scene::show(ui, state, scene, reply),
-            (Some(Tab::Material), Some(scene)) => material::show(ui, scene, reply),
+            (Some(Tab::Material), Some(scene)) => material::show(ui, state, scene, reply),
             (Some(Tab::Light), Some(scene)) => light::show(ui, state, scene, reply),
             (Some(Tab::Camera), Some(_)) => camera::show(ui, state, reply),
             (Some(Tab::Output), Some(_)) => output::show(ui, state, reply),

@@ -2,18 +2,16 @@
 
 use candela_document::{Object, ObjectEdit, SceneSummary};
 use candela_scene::UpAxis;
-use egui::{
-    Button, Checkbox, CollapsingHeader, Id, Label, RichText, Role, ScrollArea, TextEdit, Ui, WidgetInfo,
-};
+use egui::{Button, Checkbox, ComboBox, Id, Role, ScrollArea, TextEdit, Ui, WidgetInfo};
 
 use crate::action::Action;
 use crate::path_prompt::Purpose;
 use crate::state::State;
+use crate::ui::Reply;
 use crate::ui::commands::Command;
-use crate::ui::widgets::{counted, note, row, section, segments, vector_row};
-use crate::ui::{Reply, theme};
+use crate::ui::widgets::{counted, note, problems, row, section, segments, vector_row};
 
-const MOST_LINES_LISTED: usize = 200;
+const NO_VARIANT: &str = "Default";
 const OUTLINER_HEIGHT: f32 = 230.0;
 
 pub fn show(ui: &mut Ui, state: &State, scene: &SceneSummary, reply: &mut Reply) {
@@ -50,22 +48,25 @@ fn model(ui: &mut Ui, state: &State, scene: &SceneSummary, reply: &mut Reply) {
     if up != before {
         reply.controls.set_up_axis(up);
     }
+    if !scene.variants.is_empty() {
+        variants(ui, scene, reply);
+    }
 }
 
-fn problems(ui: &mut Ui, lines: &[String], noun: &str, open: bool) {
-    if lines.is_empty() {
-        return;
-    }
-    let title = RichText::new(counted(lines.len(), noun)).color(theme::WARNING);
-    CollapsingHeader::new(title).id_salt(noun).default_open(open).show_unindented(ui, |ui| {
-        ScrollArea::vertical().id_salt(noun).max_height(110.0).auto_shrink([false, true]).show(ui, |ui| {
-            for line in lines.iter().take(MOST_LINES_LISTED) {
-                ui.add(Label::new(RichText::new(line).small()).wrap().selectable(true));
-            }
-            if lines.len() > MOST_LINES_LISTED {
-                note(ui, "`candela inspect` lists the rest.");
+fn variants(ui: &mut Ui, scene: &SceneSummary, reply: &mut Reply) {
+    let Reply { controls, actions } = reply;
+    let current = controls.job.scene.variant.as_deref();
+    row(ui, "Variant", "The file's sets of materials. A change loads the model again.", |ui| {
+        let list = ComboBox::from_id_salt("variant").selected_text(current.unwrap_or(NO_VARIANT)).truncate();
+        let list = list.show_ui(ui, |ui| {
+            for variant in [None].into_iter().chain(scene.variants.iter().map(|name| Some(&name[..]))) {
+                let option = ui.selectable_label(variant == current, variant.unwrap_or(NO_VARIANT));
+                if option.clicked() && variant != current {
+                    actions.push(Action::ChooseVariant(variant.map(String::from)));
+                }
             }
         });
+        list.response
     });
 }
 

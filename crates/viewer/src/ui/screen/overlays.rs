@@ -73,7 +73,7 @@ pub fn show(context: &Context, viewport: Rect, state: &State, reply: &mut Reply)
             });
         });
     }
-    dropped_files(context, viewport, reply);
+    dropped_files(context, viewport, state, reply);
     if let Some(mut prompt) = reply.controls.layout.prompt.take() {
         let modal = Modal::new(Id::unique("prompt"))
             .frame(Frame::window(&context.global_style()))
@@ -91,6 +91,7 @@ fn hint(state: &State) -> Option<&'static str> {
     match state.controls.click {
         Click::Focus => Some("Click what should be sharp."),
         Click::AimLamp => Some("Click where the lamp should point."),
+        Click::PlaceLabel => Some("Click where the label's middle should be."),
         Click::DrawRegion => Some("Drag a box around the part to render."),
         Click::Select => {
             state.controls.flying.then_some("W A S D to fly, Q and E for height, drag to look. Esc ends it.")
@@ -145,7 +146,7 @@ fn progress(ui: &mut Ui, text: &str, fraction: Option<f32>) -> bool {
     cancel.clicked()
 }
 
-fn dropped_files(context: &Context, viewport: Rect, reply: &mut Reply) {
+fn dropped_files(context: &Context, viewport: Rect, state: &State, reply: &mut Reply) {
     let (hovering, files) =
         context.input(|input| (!input.raw.hovered_files.is_empty(), input.raw.dropped_files.clone()));
     if hovering {
@@ -157,7 +158,11 @@ fn dropped_files(context: &Context, viewport: Rect, reply: &mut Reply) {
             egui::StrokeKind::Inside,
         );
     }
-    reply.actions.extend(dropped::actions(files.iter().map(|file| file.path().to_owned()).collect()));
+    let scene = state.scene.as_deref();
+    let material = scene.and_then(|it| it.catalog.materials.get(reply.controls.selection.material as usize));
+    let lacks_textures = scene.is_some_and(|scene| !scene.missing_textures.is_empty());
+    let paths = files.iter().map(|file| file.path().to_owned()).collect();
+    reply.actions.extend(dropped::actions(paths, material.map(|it| &it.name[..]), lacks_textures));
 }
 
 /// Returns whether the prompt stays open.
@@ -175,6 +180,9 @@ fn path_prompt(ui: &mut Ui, prompt: &mut PathPrompt, reply: &mut Reply) -> bool 
     let replaces = prompt.purpose.would_replace(&path);
     match &prompt.purpose.extensions()[..] {
         _ if replaces => ui.colored_label(theme::WARNING, "This file exists."),
+        _ if matches!(prompt.purpose, Purpose::MaterialFile { .. }) => {
+            note(ui, "Type or paste a path: mtlx, toml, a folder of maps, or one of those maps.")
+        }
         [] => note(ui, "Type or paste the folder's path."),
         extensions => note(ui, format!("Type or paste a path: {}.", extensions.join(", "))),
     };

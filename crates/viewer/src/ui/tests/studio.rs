@@ -102,6 +102,8 @@ fn the_scene_panel_searches_hides_isolates_and_switches_the_axis() {
 #[test]
 fn the_material_panel_takes_a_preset_a_value_and_a_texture_and_resets() {
     let mut window = on_tab(Tab::Material);
+    window.set_size(vec2(1280.0, 1400.0));
+    window.run_steps(3);
     choose(&mut window, "Editing", "wood");
     choose(&mut window, "Preset", "Gold");
     slide(&mut window, "Clear coat");
@@ -132,21 +134,90 @@ fn every_parameter_and_slot_has_a_control_once_it_applies_and_rare_ones_are_fold
     let mut window = window(|state| {
         let edit = state.controls.job.scene.edits.materials.entry("stone".into()).or_default();
         Slot::all().for_each(|slot| edit.set_texture(slot, "a.png".into(), &Material::default()));
+        edit.values.insert("pattern", Value::Word("wood"));
         state.controls.layout.tab = Tab::Material;
     });
-    window.set_size(vec2(1280.0, 4000.0));
+    window.set_size(vec2(1280.0, 5000.0));
     window.run_steps(3);
-    assert!(window.query_all_by_label("Sheen blur").next().is_none());
+    assert!(window.query_all_by_label("Fuzz blur").next().is_none());
     click(&mut window, "More");
     let labels = Material::PARAMETERS.iter().map(|parameter| parameter.about.form.label);
     for label in labels.chain(Slot::all().map(|slot| slot.field().about.label)) {
         assert!(window.query_all_by_label(label).next().is_some(), "{label}");
     }
-    slide(&mut window, "Absorb");
+    slide(&mut window, "Round edges");
     click_the(&mut window, Role::CheckBox, "Cut at");
+    choose(&mut window, "Pattern", "Veins");
     let values = &controls(&window).job.scene.edits.materials["stone"].values;
-    assert!(matches!(values["absorption"], Value::Color(color) if color.min_element() > 0.0), "{values:?}");
-    assert_eq!(values["opacity_cutoff"], Value::Number(0.5));
+    assert!(
+        matches!(values["edge_radius"], Value::Number(radius) if radius > 0.01 && radius < 1.0),
+        "{values:?}"
+    );
+    assert_eq!((values["opacity_cutoff"], values["pattern"]), (Value::Number(0.5), Value::Word("veins")));
+}
+
+#[test]
+fn subsurface_brings_reflection_a_reach_for_the_object_and_the_inside() {
+    let mut window = on_tab(Tab::Material);
+    assert!(window.query_all_by_label("Inside").next().is_none());
+    slide(&mut window, "Subsurface");
+    let stone = controls(&window).job.scene.edits.materials["stone"].applied_to(&Material::default());
+    assert!(stone.reflects() && stone.subsurface_radius > 0.01 && stone.subsurface_radius < 0.2, "{stone:?}");
+    window.get_by_label("Inside");
+}
+
+#[test]
+fn the_preset_menu_leads_to_files() {
+    let mut window = on_tab(Tab::Material);
+    choose(&mut window, "Preset", "From a file or folder…");
+    choose(&mut window, "Preset", "Save to my library…");
+    let purposes = [
+        Purpose::MaterialFile { material: "stone".into() },
+        Purpose::SaveMaterial { material: "stone".into() },
+    ];
+    assert_eq!(window.state().1, purposes.map(Action::Browse));
+}
+
+#[test]
+fn a_label_goes_where_the_user_clicked_outlasts_a_preset_and_is_removed() {
+    let mut window = window(|state| {
+        state.controls.layout.tab = Tab::Material;
+        state
+            .controls
+            .job
+            .scene
+            .edits
+            .set_object("tower", ObjectEdit { offset: DVec3::X, ..Default::default() });
+        assert!(state.add_label("stone", "a.png".into()), "with no click, it waits for the picture's centre");
+        state.use_pick(Some(Click::Select), Some(Picked { object: 0, material: 0, position: DVec3::ONE }));
+        assert!(!state.add_label("stone", "b.png".into()));
+    });
+    window.set_size(vec2(1280.0, 2000.0));
+    window.run_steps(3);
+    choose(&mut window, "Preset", "Gold");
+    let labels = |window: &Window| controls(window).job.scene.edits.materials["stone"].labels.clone();
+    let (second, towards_camera) = (labels(&window).remove(1), (camera().eye - camera().target).normalize());
+    assert_eq!((second.position, second.values["width"]), (DVec3::new(0.0, 1.0, 1.0), Value::Number(1.0)));
+    assert!(second.facing.abs_diff_eq(towards_camera, 1e-9) && second.check().is_ok());
+
+    click(&mut window, "1. a.png");
+    slide(&mut window, "Wrap radius");
+    click(&mut window, "Place by a click");
+    let click_at = Picked { object: 2, material: 0, position: DVec3::Z };
+    window.state_mut().0.use_pick(Some(Click::PlaceLabel), Some(click_at));
+    assert!(labels(&window)[0].position == DVec3::Z && labels(&window)[0].values.contains_key("radius"));
+    assert_eq!(controls(&window).click, Click::Select);
+    ["Remove", "Add a label…"].into_iter().for_each(|label| click(&mut window, label));
+    assert_eq!(labels(&window), [second]);
+    assert_eq!(window.state().1, [Action::Browse(Purpose::Label { material: "stone".into() })]);
+}
+
+#[test]
+fn a_model_with_variants_offers_them() {
+    assert!(window(|_| ()).query_all_by_label("Variant").next().is_none());
+    let mut window = window(|state| open(state, "shoe.glb", |scene| scene.variants = vec!["Beach".into()]));
+    choose(&mut window, "Variant", "Beach");
+    assert_eq!(window.state().1, [Action::ChooseVariant(Some("Beach".into()))]);
 }
 
 #[test]
