@@ -220,7 +220,7 @@ fn window_relinks_a_moved_model(studio: &Studio) {
     window.click("Find the model…");
     window.type_path(&studio.path(SCENE));
     window.wait_for("the model", |status| status["title"] == "*a.candela - Candela");
-    assert_eq!(window.status["edits"]["materials"]["red"]["metallic"], 1.0);
+    assert_eq!(window.status["edits"]["materials"]["red"]["base_metalness"], 1.0);
     window.press("ctrl+s");
     window.wait_for("the save", |status| status["title"] == "a.candela - Candela");
     window.quit();
