@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Checks that a mirror, smooth glass and a textured Lambert surface each match Mitsuba 3 within noise.
+"""Checks that a mirror, glass, a texture, a cloudy body, a subsurface and haze each match Mitsuba 3 within noise.
 
 Both renderers draw each scene with several seeds. The seeds give the noise of every block of pixels, and
 the two means must differ by no more than that noise explains. Needs numpy and mitsuba.
@@ -10,7 +10,7 @@ import math
 import subprocess
 import sys
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +23,9 @@ Image = NDArray[np.float64]
 Point = tuple[float, float, float]
 
 WIDTH, HEIGHT, BLOCK = 96, 72, 8
-SEEDS, BOUNCES = 16, 8
+SEEDS = 16
+# Of the room's box, as the haze takes them.
+MIDDLE, DIAGONAL = (0.0, 1.5, 0.5), math.sqrt(6**2 + 3**2 + 5**2)
 EYE, TARGET, FOV = (0.4, 1.6, 3.6), (0.0, 0.65, 0.0), 35
 LAMP_RADIANCE = (5.0, 4.5, 4.0)
 # Limits on Welch's t. For noise alone, its root mean square over the blocks is about 1.04.
@@ -36,6 +38,9 @@ PRECISION = 0.0005
 class Surface:
     mtl: str
     mitsuba: dict[str, Any]
+    # Keys of the project's table for this material, and the optical depth of the haze around it.
+    keys: str = ""
+    haze: float = 0.0
 
 
 @dataclass
@@ -56,6 +61,28 @@ def lamp() -> Surface:
     return Surface(black.mtl + "\nKe {} {} {}".format(*LAMP_RADIANCE), black.mitsuba | {"emitter": emitter})
 
 
+def medium(extinction: Point, albedo: Point, anisotropy: float) -> dict[str, Any]:
+    shares = [channel / max(extinction) for channel in extinction]
+    colors = {"sigma_t": {"type": "rgb", "value": shares}, "albedo": {"type": "rgb", "value": albedo}}
+    return {"type": "homogeneous", "scale": max(extinction), "phase": {"type": "hg", "g": anisotropy}} | colors
+
+
+def filled(keys: str, ior: float, interior: dict[str, Any]) -> Surface:
+    bsdf = {"type": "dielectric", "int_ior": ior, "ext_ior": 1.0}
+    keys = f'from = "OpenPBR"\nspecular_roughness = 0\nspecular_ior = {ior}\n{keys}'
+    return Surface("Kd 1 1 1", {"bsdf": bsdf, "interior": interior}, keys)
+
+
+def subsurface(color: Point, radii: Point, ior: float) -> Surface:
+    """Mitsuba gets the albedo that `scattering_albedo` in the kernels finds for the colour."""
+    back = 1 - (1 - (ior - 1) / (4.08567 + 1.00071 * ior)) / ior**2
+    s = np.linspace(1, 0, 4096)
+    shown = (1 - back) * (1 - s) / (1 + 2.1 * s) / (1 - back * (1 - s) / (1 + 1.15 * s))
+    red, green, blue = (float(1 - np.interp(channel, shown, s) ** 2) for channel in color)
+    keys = f"subsurface_weight = 1\nsubsurface_color = {list(color)}\nsubsurface_radius_scale = {list(radii)}"
+    return filled(keys, ior, medium((1 / radii[0], 1 / radii[1], 1 / radii[2]), (red, green, blue), 0.0))
+
+
 def subjects(folder: Path) -> dict[str, Surface]:
     # Few texels of strong contrast, so that filtering, sRGB decoding and wrapping all show.
     texture = folder / "texture.png"
@@ -67,6 +94,14 @@ def subjects(folder: Path) -> dict[str, Surface]:
             "illum 7\nNi 1.5\nPr 0\nKd 1 1 1", {"bsdf": {"type": "dielectric", "int_ior": 1.5, "ext_ior": 1.0}}
         ),
         "textured": Surface(f"map_Kd {texture.name}", {"bsdf": {"type": "twosided", "bsdf": painted}}),
+        "cloudy": filled(
+            f"transmission_weight = 1\ntransmission_depth = 1\ntransmission_color = {[math.exp(-t) for t in (2, 3, 4)]}\n"
+            "transmission_scatter = [1.9, 2.4, 2.0]\ntransmission_scatter_anisotropy = 0.3",
+            1.33,
+            medium((2, 3, 4), (0.95, 0.8, 0.5), 0.3),
+        ),
+        "subsurface": subsurface((0.8, 0.55, 0.3), (0.2, 0.15, 0.1), 1.4),
+        "haze": replace(lambert((0.6, 0.6, 0.6)), haze=0.4),
     }
 
 
@@ -110,10 +145,15 @@ def render_with_candela(parts: list[Part], folder: Path, args: argparse.Namespac
     (folder / "scene.obj").write_text(obj_text(parts))
     (folder / "scene.mtl").write_text("".join(f"newmtl {part.name}\n{part.surface.mtl}\n" for part in parts))
     output = folder / "image.exr"
-    command = [args.candela, "render", str(folder / "scene.obj"), "-o", str(output), f"--device={args.device}"]
+    subject = parts[-1]
+    (folder / "scene.candela").write_text(
+        f'version = 3\n[model]\npath = "scene.obj"\nup_axis = "y"\n[materials.{subject.name}]\n{subject.surface.keys}\n'
+    )
+    command = [args.candela, "render", str(folder / "scene.candela"), "-o", str(output), f"--device={args.device}"]
     command += ["--eye={},{},{}".format(*EYE), "--target={},{},{}".format(*TARGET), "--up=0,1,0", f"--fov={FOV}"]
-    command += [f"--size={WIDTH}x{HEIGHT}", f"--spp={args.spp}", f"--bounces={BOUNCES}", "--env=none"]
+    command += [f"--size={WIDTH}x{HEIGHT}", f"--spp={args.spp}", f"--haze={subject.surface.haze}", "--env=none"]
     command += ["--flat", "--one-sided-lights", "--filter=box", "--clamp=off", "--denoise=off"]
+    command += ["--ground=off", f"--integrator={args.integrator}"]
     images = []
     for seed in range(SEEDS):
         run = subprocess.run([*command, f"--seed={seed}"], capture_output=True, text=True, check=False)
@@ -126,7 +166,7 @@ def render_with_candela(parts: list[Part], folder: Path, args: argparse.Namespac
 def render_with_mitsuba(parts: list[Part], folder: Path, args: argparse.Namespace) -> Image:
     description: dict[str, Any] = {
         "type": "scene",
-        "integrator": {"type": "path", "max_depth": BOUNCES + 2},
+        "integrator": {"type": "volpathmis", "max_depth": -1},
         "sensor": {
             "type": "perspective",
             "fov": FOV,
@@ -135,6 +175,13 @@ def render_with_mitsuba(parts: list[Part], folder: Path, args: argparse.Namespac
             "film": {"type": "hdrfilm", "width": WIDTH, "height": HEIGHT, "rfilter": {"type": "box"}},
         },
     }
+    if haze := parts[-1].surface.haze:
+        density = haze / DIAGONAL
+        description["air"] = medium((density, density, density), (1, 1, 1), 0.4)
+        air = {"type": "ref", "id": "air"}
+        description["sensor"]["medium"] = air
+        ball = {"type": "sphere", "center": MIDDLE, "radius": 2.5 * DIAGONAL}
+        description["haze"] = ball | {"bsdf": {"type": "null"}, "interior": air}
     for part in parts:
         path = folder / f"{part.name}.obj"
         path.write_text(obj_text([part]))
@@ -165,19 +212,23 @@ def main() -> int:
     parser.add_argument("candela", help="the binary")
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--spp", type=int, default=32, help="for each seed")
+    parser.add_argument("--integrator", default="auto")
+    parser.add_argument("--only", nargs="+", help="the names of some subjects")
     args = parser.parse_args()
     mi.set_variant("scalar_rgb")
     failures = 0
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         for subject, surface in subjects(folder).items():
+            if args.only and subject not in args.only:
+                continue
             ours = render_with_candela(room(surface), folder, args)
             theirs = render_with_mitsuba(room(surface), folder, args)
             agrees, figures = compare(ours, theirs)
             # A match means little if an image 2% too bright would match as well.
             is_sharp = not compare(ours * 1.02, theirs)[0]
             verdict = "DIFFERS" if not agrees else "matches" if is_sharp else "TOO NOISY TO TELL"
-            print(f"{subject:9}{verdict}: {figures}", flush=True)
+            print(f"{subject:11}{verdict}: {figures}", flush=True)
             failures += not (agrees and is_sharp)
     return 1 if failures else 0
 

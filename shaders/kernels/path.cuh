@@ -13,11 +13,14 @@ constexpr u32 PATH_SEES_BACKDROP = 4;
 constexpr u32 PATH_LEAVES_GROUND = 8;
 // Its `Passage` says something.
 constexpr u32 PATH_HAS_PASSAGE = 16;
+// What it runs through absorbs or scatters.
 constexpr u32 PATH_IS_IN_MEDIUM = 32;
 // As `programs/roulette.cuh` has it.
 constexpr u32 PATH_IS_FADING = 64;
 // It has left a surface at which it merges with photons, if there are any.
 constexpr u32 PATH_HAS_DIFFUSED = 128;
+// It is inside the bodies that its slot's `Nest` lists.
+constexpr u32 PATH_IS_NESTED = 256;
 
 // The beam that a ray stands for (Akenine-Moller et al. 2019), as if all surfaces were flat.
 struct Cone {
@@ -34,7 +37,7 @@ struct Passage {
     // Since it last scattered: how far the origin has moved on through panes, and through how many faces.
     float distance;
     u32 crossings;
-    // The material that it runs through, with `PATH_IS_IN_MEDIUM`.
+    // With `PATH_IS_IN_MEDIUM`: that material's number or, in the rich build, its place in the `Nest`.
     u32 medium;
     // With `Job::tracks_cones`.
     Cone cone;

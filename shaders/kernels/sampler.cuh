@@ -50,6 +50,3 @@ struct SampleSet {
     DEVICE Vec2 lens() const { return get_pair<3>(); }
     DEVICE Vec2 panes() const { return get_pair<3>(); }
 };
-
-// From [0, 1) to a tent on (-1, 1), keeping the order.
-DEVICE float sample_tent(float u) { return u < 0.5f ? sqrtf(2.0f * u) - 1.0f : 1.0f - sqrtf(2.0f - 2.0f * u); }

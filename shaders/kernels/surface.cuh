@@ -23,6 +23,8 @@ struct Surface {
     u32 material, light;
     // `TRIANGLE_*`.
     u32 flags;
+    // The part is as the triangle has it.
+    u32 object, part;
 };
 
 DEVICE Vec3 transform_normal(const Transform& inverse, Vec3 n) {
@@ -81,25 +83,6 @@ template <Shading S> DEVICE float interpolate_attributes(const Geometry& geometr
 // No poses, and no attributes at the corners.
 DEVICE bool is_bare(const Geometry& geometry) { return geometry.poses.len == 0 && geometry.corners.len == 0; }
 
-DEVICE u32 pose_number_of(const Geometry& geometry, u32 object) {
-    return geometry.poses.len > 0 ? geometry.pose_numbers[object] : OBJECT_IS_STILL;
-}
-
-DEVICE Triangle triangle_in_world(const Geometry& geometry, u32 object, u32 id) {
-    Triangle triangle = geometry.triangles.load(id);
-    const u32 pose = pose_number_of(geometry, object);
-    if (pose == OBJECT_IS_STILL) return triangle;
-    const Transform& world_from_mesh = geometry.poses[pose].world_from_mesh;
-    triangle.a = transform_point(world_from_mesh, triangle.a);
-    triangle.b = transform_point(world_from_mesh, triangle.b);
-    triangle.c = transform_point(world_from_mesh, triangle.c);
-    return triangle;
-}
-
-DEVICE Vec3 point_on(const Triangle& triangle, const Hit& hit) {
-    return triangle.a + multiply_add(triangle.b - triangle.a, hit.u, (triangle.c - triangle.a) * hit.v);
-}
-
 // How far along the ray a hit lies.
 DEVICE float distance_to(const Geometry& geometry, const Ray& ray, const Hit& hit) {
     if (hit.primitive == NO_HIT) return NO_LIMIT;
@@ -156,7 +139,8 @@ DEVICE Surface surface_at(const Job& job, const Ray& ray, const Hit& hit, const 
     point.edge2 = edge2 * job.scene_units;
     const Footing footing = {position, point.geometric_normal, error, point.is_front ? bulge : -bulge};
     const Label label = IsBare ? Label{0, NO_LIGHT, 0} : label_of(geometry, part, hit.primitive);
-    return {point, footing, part.material & MATERIAL_BITS, label.light, (part.material & ~MATERIAL_BITS) | label.flags};
+    return {point, footing, part.material & MATERIAL_BITS, label.light, (part.material & ~MATERIAL_BITS) | label.flags,
+            hit.instance, triangle.part};
 }
 
 template <Shading S> DEVICE Surface surface_at(const Job& job, const Ray& ray, const Hit& hit) {

@@ -65,8 +65,9 @@ impl Nvrtc {
         let [major, minor] = MIN_COMPUTE_CAPABILITY;
         let architecture =
             CString::new(format!("--gpu-architecture=compute_{major}{minor}")).map_err(|e| e.to_string())?;
-        let mut options = vec![&*architecture, c"--std=c++20", c"--use_fast_math", c"--generate-line-info"];
-        options.extend(validate.then_some(c"-DCANDELA_VALIDATE"));
+        let mut options = vec![&*architecture, c"--std=c++20", c"--use_fast_math"];
+        // Validation names its own lines, and those of a debugger would more than double its size.
+        options.push(if validate { c"-DCANDELA_VALIDATE" } else { c"--generate-line-info" });
         let options: Vec<_> = options.iter().map(|option| option.as_ptr()).collect();
 
         // SAFETY: the signatures are those of nvrtc.h, and every string and array outlives the program.

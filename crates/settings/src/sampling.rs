@@ -12,6 +12,10 @@ const fn setting(flag: &'static str, form: Form) -> Setting {
     Setting::new(flag, ProjectTable::Output, ChangeCost::Restart, form)
 }
 
+const fn of_the_air(flag: &'static str, form: Form) -> Setting {
+    Setting::new(flag, ProjectTable::Light, ChangeCost::Restart, form)
+}
+
 declare! {
     /// A stored film or report that lacks a setting has its default, so a new one's default must change no picture.
     #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -41,6 +45,16 @@ declare! {
                 .span(0.5, 1000.0)
                 .logarithmic()
                 .first(10.0),
+        ),
+        /// Fills the air with haze, which shows beams: its optical depth across the model. 0.05 to 0.5 is usual
+        pub haze: f32 = 0.0 => of_the_air(
+            "haze",
+            Form::of(Domain::Number(0.0, 100.0)).control(Group::Environment, "Haze").span(0.0, 5.0).logarithmic(),
+        ),
+        /// Above 0 the haze glows most when one looks towards a lamp
+        pub haze_anisotropy: f32 = 0.4 => of_the_air(
+            "haze-anisotropy",
+            Form::of(Domain::Number(-0.95, 0.95)).control(Group::Environment, "Haze onwards").centred(),
         ),
     }
 }

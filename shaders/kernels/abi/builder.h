@@ -4,6 +4,8 @@
 #include "abi/bvh.h"
 #include "abi/geometry.h"
 
+constexpr static const u32 SORTED_RUN = 64;
+
 constexpr static const u32 BUILD_RUN = 512;
 
 constexpr static const u32 BUILD_SHRINKAGE = 4;

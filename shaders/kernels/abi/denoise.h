@@ -41,6 +41,7 @@ struct NetworkParams {
     Buffer<Vec4> answer;
     Buffer<Vec4> balances;
     Buffer<Vec4> clean;
+    Buffer<Vec4> second_opinion;
     u32 window[4];
     u32 core[4];
     Vec3 axes[3];
@@ -77,6 +78,6 @@ struct ReprojectParams {
 
 static_assert(sizeof(DenoiseFeature) == 32 && alignof(DenoiseFeature) == 16);
 static_assert(sizeof(DenoiseParams) == 200 && alignof(DenoiseParams) == 8);
-static_assert(sizeof(NetworkParams) == 280 && alignof(NetworkParams) == 8);
+static_assert(sizeof(NetworkParams) == 296 && alignof(NetworkParams) == 8);
 static_assert(sizeof(Pinhole) == 64 && alignof(Pinhole) == 4);
 static_assert(sizeof(ReprojectParams) == 360 && alignof(ReprojectParams) == 8);

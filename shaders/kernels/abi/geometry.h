@@ -1,6 +1,7 @@
 // Generated from shaders/src/abi/geometry.rs by `cargo xtask abi`.
 #pragma once
 #include "base/buffer.cuh"
+#include "abi/media.h"
 
 constexpr static const u32 MATERIAL_BITS = 67108863;
 
@@ -68,6 +69,12 @@ struct Pose {
     Transform mesh_from_world;
 };
 
+struct Rest {
+    Transform rest_from_world;
+    Vec4 center;
+    Vec4 size;
+};
+
 struct Geometry {
     Buffer<Triangle> triangles;
     Buffer<u32> corners;
@@ -80,6 +87,8 @@ struct Geometry {
     Buffer<u32> part_offsets;
     Buffer<Part> parts;
     Buffer<Label> labels;
+    Buffer<Body> bodies;
+    Buffer<Rest> rests;
 };
 
 static_assert(sizeof(Triangle) == 48 && alignof(Triangle) == 16);
@@ -89,4 +98,5 @@ static_assert(sizeof(Label) == 12 && alignof(Label) == 4);
 static_assert(sizeof(Vertex) == 16 && alignof(Vertex) == 16);
 static_assert(sizeof(Transform) == 48 && alignof(Transform) == 16);
 static_assert(sizeof(Pose) == 96 && alignof(Pose) == 16);
-static_assert(sizeof(Geometry) == 176 && alignof(Geometry) == 8);
+static_assert(sizeof(Rest) == 80 && alignof(Rest) == 16);
+static_assert(sizeof(Geometry) == 208 && alignof(Geometry) == 8);

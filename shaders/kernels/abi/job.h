@@ -6,6 +6,7 @@
 #include "abi/guiding.h"
 #include "abi/lights.h"
 #include "abi/material.h"
+#include "abi/media.h"
 #include "abi/photons.h"
 #include "abi/samples.h"
 
@@ -36,6 +37,8 @@ constexpr static const u32 INJECT_IN_OPTIX = 256;
 constexpr static const u32 LIGHT_ENVIRONMENT = 4294967294;
 
 constexpr static const u32 LIGHT_SUN = 4294967293;
+
+constexpr static const u32 SCATTERED_IN_MEDIUM = 2;
 
 struct Camera {
     Vec3 eye;
@@ -91,6 +94,7 @@ struct Job {
     Buffer<BounceRecord> records;
     Buffer<u64> rays;
     Camera camera;
+    Surroundings surroundings;
     Batch batch;
     u32 seed;
     u32 bounces;
@@ -110,4 +114,4 @@ static_assert(sizeof(Camera) == 76 && alignof(Camera) == 4);
 static_assert(sizeof(Batch) == 16 && alignof(Batch) == 4);
 static_assert(sizeof(SobolEntry) == 16 && alignof(SobolEntry) == 16);
 static_assert(sizeof(BounceRecord) == 112 && alignof(BounceRecord) == 4);
-static_assert(sizeof(Job) == 1136 && alignof(Job) == 8);
+static_assert(sizeof(Job) == 1296 && alignof(Job) == 8);

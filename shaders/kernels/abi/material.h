@@ -22,6 +22,18 @@ constexpr static const u32 MATERIAL_IS_OUTLINE = 64;
 
 constexpr static const u32 MATERIAL_FOCUSES = 128;
 
+constexpr static const u32 MATERIAL_HAS_INSIDE = 256;
+
+constexpr static const u32 MATERIAL_HAS_DETAIL = 512;
+
+constexpr static const u32 MATERIAL_IS_OPEN_PBR = 1024;
+
+constexpr static const u32 MATERIAL_IS_PLACED = 2048;
+
+constexpr static const u32 MATERIAL_HAS_SUBSURFACE = 4096;
+
+constexpr static const u32 MATERIAL_ROUNDS_EDGES = 8192;
+
 constexpr static const float CLEAR_ROUGHNESS = 0.1;
 
 constexpr static const float FOCUSING_ROUGHNESS = 0.35;
@@ -39,6 +51,54 @@ constexpr static const u32 ALBEDO_ROWS = 16;
 constexpr static const u32 REFLECTION_SLICE = 0;
 
 constexpr static const u32 ANISOTROPY_STEPS = 6;
+
+constexpr static const u32 LADDER_RUNGS = 17;
+
+constexpr static const float RUNGS_TO_DOUBLE = 2.0;
+
+constexpr static const float LEAST_IOR_CONTRAST = 0.01;
+
+constexpr static const u32 MAPPING_UV = 0;
+
+constexpr static const u32 MAPPING_AUTO = 1;
+
+constexpr static const u32 MAPPING_BOX = 2;
+
+constexpr static const u32 MAPPING_PLANAR = 3;
+
+constexpr static const u32 MAPPING_CYLINDER = 4;
+
+constexpr static const u32 PATTERN_NONE = 0;
+
+constexpr static const u32 PATTERN_WOOD = 1;
+
+constexpr static const u32 PATTERN_VEINS = 2;
+
+constexpr static const u32 PATTERN_CLOUDS = 3;
+
+constexpr static const u32 PATTERN_GRAINS = 4;
+
+constexpr static const u32 PATTERN_CHIPS = 5;
+
+constexpr static const u32 PATTERN_LEATHER = 6;
+
+constexpr static const u32 PATTERN_HAMMERED = 7;
+
+constexpr static const u32 PATTERN_FLAKES = 8;
+
+constexpr static const u32 PATTERN_BRUSHED = 9;
+
+constexpr static const u32 PATTERN_WEAVE = 10;
+
+constexpr static const u32 PATTERN_TWILL = 11;
+
+constexpr static const u32 PATTERN_RIBS = 12;
+
+constexpr static const u32 PATTERN_KNURL = 13;
+
+constexpr static const u32 PATTERN_BRICKS = 14;
+
+constexpr static const u32 PATTERN_CARBON = 15;
 
 constexpr static const u32 UDIM_TILES_IN_ROW = 10;
 
@@ -78,7 +138,7 @@ struct alignas(16) MaterialMaps {
     u32 bump;
     float normal_strength;
     float bump_height;
-    u32 padding;
+    float green_sign;
 };
 
 struct alignas(16) MaterialLayers {
@@ -103,7 +163,72 @@ struct alignas(16) MaterialLayers {
     u32 anisotropy_texture;
     u32 coat_normal_texture;
     float coat_normal_strength;
-    u32 padding[3];
+    u32 first_ladder_slice;
+    u32 padding[2];
+};
+
+struct TexturedNumber {
+    float value;
+    u32 texture;
+};
+
+struct alignas(16) MaterialDetail {
+    TexturedColor specular_color;
+    TexturedColor transmission_color;
+    TexturedColor transmission_scatter;
+    TexturedColor subsurface_color;
+    TexturedColor subsurface_radius_scale;
+    TexturedColor coat_color;
+    TexturedNumber base_weight;
+    TexturedNumber diffuse_roughness;
+    TexturedNumber ior;
+    TexturedNumber anisotropy;
+    TexturedNumber transmission_depth;
+    TexturedNumber transmission_anisotropy;
+    TexturedNumber dispersion;
+    TexturedNumber abbe_number;
+    TexturedNumber subsurface;
+    TexturedNumber subsurface_radius;
+    TexturedNumber subsurface_anisotropy;
+    TexturedNumber fuzz;
+    TexturedNumber coat_anisotropy;
+    TexturedNumber coat_ior;
+    TexturedNumber coat_darkening;
+    TexturedNumber film;
+    TexturedNumber film_thickness;
+    TexturedNumber film_ior;
+    Vec3 pattern_color;
+    u32 pattern;
+    float pattern_size;
+    float pattern_roughness;
+    float pattern_bump;
+    float edge_radius;
+    float coat_turns;
+    u32 coat_tangent_texture;
+    u32 first_decal;
+    u32 decal_count;
+};
+
+struct alignas(16) MaterialMapping {
+    u32 kind;
+    u32 axis;
+    float size;
+    u32 padding;
+};
+
+struct alignas(16) DecalRecord {
+    TexturedColor color;
+    Vec3 position;
+    float radius;
+    Vec3 facing;
+    float depth;
+    Vec3 up;
+    float specular;
+    Vec2 size;
+    TexturedNumber opacity;
+    float metallic;
+    float roughness;
+    u32 padding[2];
 };
 
 struct alignas(16) MaterialCutout {
@@ -120,7 +245,8 @@ struct alignas(16) TextureRecord {
     u64 sampler;
     Vec2 texel_size;
     u32 udim_rows;
-    u32 uses_second_uvs;
+    u16 uses_second_uvs;
+    u16 reductions;
 };
 
 struct SoftwareSampler {
@@ -140,6 +266,9 @@ struct MaterialTable {
     Buffer<MaterialMaps> maps;
     Buffer<MaterialLayers> layers;
     Buffer<MaterialCutout> cutouts;
+    Buffer<MaterialDetail> details;
+    Buffer<MaterialMapping> mappings;
+    Buffer<DecalRecord> decals;
     Buffer<TextureRecord> textures;
     Buffer<Vec2> albedos;
     Buffer<SoftwareSampler> samplers;
@@ -150,7 +279,11 @@ static_assert(sizeof(TexturedColor) == 16 && alignof(TexturedColor) == 16);
 static_assert(sizeof(MaterialFinish) == 32 && alignof(MaterialFinish) == 16);
 static_assert(sizeof(MaterialMaps) == 32 && alignof(MaterialMaps) == 16);
 static_assert(sizeof(MaterialLayers) == 112 && alignof(MaterialLayers) == 16);
+static_assert(sizeof(TexturedNumber) == 8 && alignof(TexturedNumber) == 4);
+static_assert(sizeof(MaterialDetail) == 288 && alignof(MaterialDetail) == 16);
+static_assert(sizeof(MaterialMapping) == 16 && alignof(MaterialMapping) == 16);
+static_assert(sizeof(DecalRecord) == 96 && alignof(DecalRecord) == 16);
 static_assert(sizeof(MaterialCutout) == 16 && alignof(MaterialCutout) == 16);
 static_assert(sizeof(TextureRecord) == 48 && alignof(TextureRecord) == 16);
 static_assert(sizeof(SoftwareSampler) == 40 && alignof(SoftwareSampler) == 8);
-static_assert(sizeof(MaterialTable) == 160 && alignof(MaterialTable) == 8);
+static_assert(sizeof(MaterialTable) == 208 && alignof(MaterialTable) == 8);

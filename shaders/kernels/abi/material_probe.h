@@ -21,6 +21,7 @@ struct BsdfQuery {
     Vec2 uv_edge2;
     Vec3 to_light;
     Vec3 random;
+    float wavelength;
 };
 
 struct BsdfAnswer {
@@ -49,7 +50,7 @@ struct TextureProbeParams {
     Buffer<float> numbers;
 };
 
-static_assert(sizeof(BsdfQuery) == 160 && alignof(BsdfQuery) == 4);
+static_assert(sizeof(BsdfQuery) == 164 && alignof(BsdfQuery) == 4);
 static_assert(sizeof(BsdfAnswer) == 80 && alignof(BsdfAnswer) == 4);
-static_assert(sizeof(BsdfProbeParams) == 192 && alignof(BsdfProbeParams) == 8);
-static_assert(sizeof(TextureProbeParams) == 208 && alignof(TextureProbeParams) == 8);
+static_assert(sizeof(BsdfProbeParams) == 240 && alignof(BsdfProbeParams) == 8);
+static_assert(sizeof(TextureProbeParams) == 256 && alignof(TextureProbeParams) == 8);

@@ -1,6 +1,7 @@
 // Generated from shaders/src/abi/samples.rs by `cargo xtask abi`.
 #pragma once
 #include "base/buffer.cuh"
+#include "abi/media.h"
 
 constexpr static const u32 SEES_SURFACE = 0;
 
@@ -32,9 +33,11 @@ struct Samples {
     Buffer<BackdropSample> backdrops;
     Buffer<GuideSample> guides;
     Buffer<ProbeSample> probes;
+    Buffer<Nest> nests;
+    Buffer<Journey> journeys;
 };
 
 static_assert(sizeof(BackdropSample) == 32 && alignof(BackdropSample) == 16);
 static_assert(sizeof(GuideSample) == 20 && alignof(GuideSample) == 4);
 static_assert(sizeof(ProbeSample) == 20 && alignof(ProbeSample) == 4);
-static_assert(sizeof(Samples) == 64 && alignof(Samples) == 8);
+static_assert(sizeof(Samples) == 96 && alignof(Samples) == 8);

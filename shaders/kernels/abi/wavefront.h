@@ -29,7 +29,7 @@ struct alignas(16) QueueCounters {
     u32 next_shadow_ray;
     u64 deferred_lengths;
     u32 glazed_rays;
-    u32 padding;
+    u32 next_walk;
 };
 
 struct WavefrontParams {

@@ -22,7 +22,10 @@ constexpr bool VALIDATE = false;
 #else
 #define DEVICE_NOINLINE __device__ __noinline__
 #endif
+// For plain arithmetic, which OptiX can call too.
+#define DEVICE_FORMULA __device__ __noinline__
 #define UNROLL _Pragma("unroll")
+#define KEEP_LOOP _Pragma("unroll 1")
 
 DEVICE u32 bits_of(float x) { return __float_as_uint(x); }
 DEVICE float float_from_bits(u32 bits) { return __uint_as_float(bits); }
@@ -60,7 +63,9 @@ DEVICE void memory_fence() { __threadfence(); }
 
 #define DEVICE inline __attribute__((always_inline))
 #define DEVICE_NOINLINE __attribute__((noinline, unused))
+#define DEVICE_FORMULA DEVICE_NOINLINE
 #define UNROLL _Pragma("GCC unroll 8")
+#define KEEP_LOOP _Pragma("GCC unroll 1")
 
 // Each module is compiled once for each instruction set, so nothing here may be merged across objects.
 // The build includes a module inside an unnamed namespace of its own, after the system headers above.

@@ -29,6 +29,9 @@ DEVICE float half_turn_angle(float y, float x) {
     return x < 0.0f ? 0.5f - turns : turns;
 }
 
+// The angle of (x, y) in turns, from -1/2 to 1/2.
+DEVICE float angle_in_turns(float y, float x) { return copysignf(half_turn_angle(fabsf(y), x), y); }
+
 struct Vec2 {
     float x, y;
 };
@@ -72,6 +75,10 @@ DEVICE float smallest(Vec3 a) { return minimum(minimum(a.x, a.y), a.z); }
 DEVICE float largest(Vec3 a) { return maximum(maximum(a.x, a.y), a.z); }
 DEVICE float average(Vec3 a) { return (a.x + a.y + a.z) * (1.0f / 3.0f); }
 DEVICE Vec3 mix(Vec3 a, Vec3 b, float t) { return multiply_add(b - a, t, a); }
+DEVICE Vec3 square_root(Vec3 a) { return {safe_sqrt(a.x), safe_sqrt(a.y), safe_sqrt(a.z)}; }
+DEVICE Vec3 exponential(Vec3 a) { return {expf(a.x), expf(a.y), expf(a.z)}; }
+DEVICE Vec3 logarithm(Vec3 a) { return {logf(a.x), logf(a.y), logf(a.z)}; }
+DEVICE Vec3 clamp_color(Vec3 color) { return minimum(maximum(color, splat(0.0f)), splat(1.0f)); }
 DEVICE bool is_finite(Vec3 a) { return is_finite(a.x) && is_finite(a.y) && is_finite(a.z); }
 
 struct alignas(16) Vec4 {

@@ -48,23 +48,31 @@ KERNEL(make_keys, BuildParams) {
     params.keys[thread_index] = {code, thread_index, 0};
 }
 
-// One pass of a stable merge sort: each key finds its rank in the neighbouring run by binary search. Unlike a
-// radix sort it needs no cooperation between threads, and neighbouring threads read the same few keys.
+// The first pass of a stable merge sort: each key counts those of its short run that come before it.
+KERNEL(rank_keys, BuildParams) {
+    const u32 run = thread_index & ~(SORTED_RUN - 1), end = minimum(run + SORTED_RUN, u32(params.keys.len));
+    const MortonKey key = params.keys.load(thread_index);
+    u32 place = run;
+    for (u32 other = run; other < end; other++) place += params.keys[other].code < key.code + (other < thread_index);
+    params.next_keys[place] = key;
+}
+
+// A later pass, which merges four runs: each key finds its rank in the other three by binary searches that wait for memory
+// together. Unlike a radix sort it needs no cooperation between threads, and neighbouring threads read the same few keys.
 KERNEL(merge_keys, BuildParams) {
     const u32 count = u32(params.keys.len), run_length = 1u << params.step;
-    const u32 run = thread_index & ~(run_length - 1), other_run = run ^ run_length;
+    const u32 own = thread_index >> params.step & 3, first = (thread_index >> params.step & ~3u) << params.step;
     const MortonKey key = params.keys.load(thread_index);
-    const u64 first_code_after = key.code + (other_run < run);
-    u32 begin = other_run, end = minimum(other_run + run_length, count);
-    while (begin < end) {
-        const u32 middle = begin + (end - begin) / 2;
-        if (params.keys[middle].code < first_code_after) {
-            begin = middle + 1;
-        } else {
-            end = middle;
-        }
+    u32 ranks[3] = {0, 0, 0};
+    const auto counts = [&](u32 i, u32 rank) {
+        const u32 run = (own + 1 + i) & 3;
+        const u64 last = first + u64(run) * run_length + rank - 1;
+        return rank <= run_length && last < count && params.keys[last].code < key.code + (run < own);
+    };
+    for (u32 stride = run_length; stride > 0; stride >>= 1) {
+        UNROLL for (u32 i = 0; i < 3; i++) ranks[i] += counts(i, ranks[i] + stride) ? stride : 0;
     }
-    params.next_keys[minimum(run, other_run) + (thread_index - run) + (begin - other_run)] = key;
+    params.next_keys[first + (thread_index & (run_length - 1)) + ranks[0] + ranks[1] + ranks[2]] = key;
 }
 
 KERNEL(make_clusters, BuildParams) {

@@ -30,7 +30,7 @@ template <PathKind K, Shading S> DEVICE_STAGE void shade_one(const Job& job, Wav
     const auto& [path, slot] = wave.paths(round).entries[index];
     wave.blame_slot(slot);
     const auto gathered = [&radiance = job.samples.radiance[slot]] { return xyz(radiance); };
-    const Shaded shaded = shade_path<K, S, K == PathKind::Plain>(job, slot, wave.ids[slot], path, wave.hits[index], round, gathered);
+    const Shaded shaded = shade_path<K, S, K == PathKind::Plain || S == Shading::Rich>(job, slot, wave.ids[slot], path, wave.hits[index], round, gathered);
     gather(job, slot, shaded.emitted);
     *wave.shadow_rays.push_if(shaded.has_shadow_ray) = {shaded.shadow, slot};
     *wave.paths(round + 1).push_if(shaded.continues) = {shaded.path, slot};
@@ -88,7 +88,7 @@ template <Shading S> DEVICE_NOINLINE void find_scatterers(const Job& job, Wave& 
     for (u32 i = 0; i < count; i++) {
         const auto& [path, slot] = wave.paths(round).entries[indices[i]];
         Shaded unused = {};
-        arrive<S>(job, {slot, wave.ids[slot], nullptr}, path, wave.hits[indices[i]], unused,
+        arrive<S>(job, {slot, wave.ids[slot], nullptr}, path, wave.hits[indices[i]], splat(1.0f), unused,
                   [&](const Scatterer<S>& at) __attribute__((always_inline)) { scatterers.set(i, at); });
     }
     for (u32 i = count; i < whole_vectors(count); i++) scatterers.set(i, scatterers[0]);
@@ -149,7 +149,7 @@ DEVICE_NOINLINE void sort_paths(const Job& job, Wave& wave, u32 round, Selection
     const Geometry geometry = job.geometry;
     const u32 count = paths.count, bounces = job.bounces;
     const bool has_lamps = job.lights.lamps.len > 0;
-    const u32 unusual_flags[2] = {PATH_LEAVES_GROUND | PATH_SEES_BACKDROP | PATH_WANTS_GUIDE,
+    const u32 unusual_flags[2] = {PATH_LEAVES_GROUND | PATH_SEES_BACKDROP | PATH_WANTS_GUIDE | PATH_IS_IN_MEDIUM,
                                   PATH_LEAVES_GROUND | PATH_IS_IN_MEDIUM | (round > 0 ? PATH_WANTS_GUIDE : 0)};
     u32 miss_count = 0, candidates = 0, hit_count = 0;
     for (u32 i = 0; i < count; i++) {
@@ -182,8 +182,8 @@ template <Shading S> DEVICE_NOINLINE void shade(const Job& job, Wave& wave, u32 
     const Queue<PathEntry>& paths = wave.paths(round);
     wave.paths(round + 1).count = wave.shadow_rays.count = 0;
     if (job.injection && round == 0) wave.blame_slot(0), inject_fault(job, job.injection);
-    // Exceptions and records each belong to one path.
-    const bool uses_lanes = !VALIDATE && job.records.len == 0 && job.view == VIEW_LIGHT;
+    // Exceptions and records each belong to one path, and haze takes all paths to the rich build.
+    const bool uses_lanes = !VALIDATE && job.records.len == 0 && job.view == VIEW_LIGHT && job.surroundings.haze_density == 0.0f;
     Selection misses, hits, others;
     if (uses_lanes) sort_paths(job, wave, round, misses, hits, others);
     else for (u32 i = 0; i < paths.count; i++) others.add_if(true, i);
@@ -192,7 +192,10 @@ template <Shading S> DEVICE_NOINLINE void shade(const Job& job, Wave& wave, u32 
         const bool gathers_light = job.view == VIEW_LIGHT;
         switch (gathers_light ? kind_of(job, paths.entries[index].path.flags, wave.hits[index]) : PathKind::View) {
         case PathKind::Plain: shade_one<PathKind::Plain, S>(job, wave, round, index); break;
-        case PathKind::Layered: shade_one<PathKind::Layered, Shading::Full>(job, wave, round, index); break;
+        case PathKind::Layered:
+            if (job.surroundings.is_rich) shade_one<PathKind::Layered, Shading::Rich>(job, wave, round, index);
+            else shade_one<PathKind::Layered, Shading::Full>(job, wave, round, index);
+            break;
         case PathKind::Backdrop: shade_one<PathKind::Backdrop, Shading::Lambert>(job, wave, round, index); break;
         case PathKind::View: shade_one<PathKind::View, Shading::Lambert>(job, wave, round, index); break;
         }

@@ -33,6 +33,10 @@ DEVICE_NOINLINE u32 trace(const Job& job, const Trees& trees, Wave& wave, const 
     return queue.count;
 }
 
+template <Shading S> DEVICE_NOINLINE Vec3 left_by_panes(const Job& job, const Ray& ray, const Crossings& crossings) {
+    return transmittance_along<S>(job, ray, crossings);
+}
+
 // Returns the number of rays.
 DEVICE_NOINLINE u32 trace_shadow_rays(const Job& job, const Trees& trees, Wave& wave) {
     const Queue<ShadowEntry>& queue = wave.shadow_rays;
@@ -42,7 +46,8 @@ DEVICE_NOINLINE u32 trace_shadow_rays(const Job& job, const Trees& trees, Wave& 
         const auto& [shadow, slot] = queue.entries[i];
         const bool is_lit = wave.obstacles[i].primitive == NO_HIT;
         Vec3 radiance = shadow.radiance_if_lit * float(is_lit);
-        if (wave.crossings[i].count > 0 && is_lit) radiance *= transmittance_along(job, shadow.ray, wave.crossings[i]);
+        if (wave.crossings[i].count > 0 && is_lit)
+            radiance *= (job.surroundings.is_rich ? left_by_panes<Shading::Rich> : left_by_panes<Shading::Full>)(job, shadow.ray, wave.crossings[i]);
         if (shadow.leaves_ground) job.samples.backdrops[slot].ground_lit += radiance;
         else gather(job, slot, radiance);
     }

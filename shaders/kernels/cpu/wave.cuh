@@ -40,6 +40,9 @@ struct Wave {
     GuideSample guides[WAVE_PATHS];
     ProbeSample probes[WAVE_PATHS];
     Trail trails[WAVE_PATHS];
+    // These two are always the wave's own.
+    Nest nests[WAVE_PATHS];
+    Journey journeys[WAVE_PATHS];
 
     Queue<PathEntry> path_queues[2];
     Queue<ShadowEntry> shadow_rays;
@@ -47,6 +50,7 @@ struct Wave {
     Hit hits[WAVE_PATHS], obstacles[WAVE_PATHS];
     Crossings crossings[WAVE_PATHS];
 
+    DEVICE void lend_to(Samples& samples) { samples.nests = {nests, WAVE_PATHS}, samples.journeys = {journeys, WAVE_PATHS}; }
     DEVICE Queue<PathEntry>& paths(u32 round) { return path_queues[round % 2]; }
     DEVICE void blame_slot(u32 slot) const { blame(film_pixels[slot], ids[slot].sample); }
 };

@@ -1,6 +1,7 @@
 // The first and the last kernel of a batch.
 #include "film.cuh"
 #include "cuda/queues.cuh"
+#include "media/nest.cuh"
 
 BLOCK_KERNEL(generate, WavefrontParams, 8) {
     const Job& job = params.job;
@@ -17,6 +18,9 @@ BLOCK_KERNEL(generate, WavefrontParams, 8) {
     write_path(params.paths, index, ray_gen(job, pixel, SampleSet(job, pixel.id, 0)), slot, true);
     if (job.samples.backdrops.len > 0) job.samples.backdrops[slot] = {splat(0.0f), SEES_SURFACE, splat(0.0f), 0.0f};
 }
+
+// Only where the camera is in a body, or the build is the rich one.
+KERNEL(start_journeys, Job) { start_journey(params, thread_index, params.surroundings.eye_bodies); }
 
 KERNEL(accumulate, Job) {
     const Batch& batch = params.batch;

@@ -27,10 +27,13 @@ DEVICE float slot_word(u32 slot, u32 flags) { return float_from_bits(slot | flag
 DEVICE u32 slot_in(const Vec4& entry) { return bits_of(entry.w) & SLOT_MASK; }
 DEVICE u32 flags_in(const Vec4& entry) { return bits_of(entry.w) >> SLOT_BITS; }
 
+// A density has no sign, so that bit holds the one flag for which the slot's word has no room.
+constexpr u32 SIGN_BIT = 0x80000000;
+
 // A camera's ray needs only its first two arrays.
 DEVICE void write_path(const PathQueue& queue, u32 index, const Path& path, u32 slot, bool is_from_camera) {
     write_entry(queue.origin_and_slot, index, path.origin, slot_word(slot, path.flags));
-    write_entry(queue.direction_and_pdf, index, path.direction, path.pdf);
+    write_entry(queue.direction_and_pdf, index, path.direction, float_from_bits((bits_of(path.pdf) & ~SIGN_BIT) | (path.has(PATH_IS_NESTED) ? SIGN_BIT : 0)));
     if (is_from_camera) return;
     write_entry(queue.throughput_and_depth, index, path.throughput, float_from_bits(path.normal | path.depth << DEPTH_SHIFT));
     if (!path.has(PATH_HAS_PASSAGE)) return;
@@ -42,12 +45,12 @@ DEVICE void write_path(const PathQueue& queue, u32 index, const Path& path, u32 
 DEVICE Path read_path(const Job& job, const PathQueue& queue, u32 index, const Vec4& origin, bool is_from_camera) {
     const Vec4 direction = read_entry(queue.direction_and_pdf, index);
     const Vec4 throughput = is_from_camera ? Vec4{1.0f, 1.0f, 1.0f, 0.0f} : read_entry(queue.throughput_and_depth, index);
-    const u32 flags = flags_in(origin), word = bits_of(throughput.w);
+    const u32 flags = flags_in(origin) | (bits_of(direction.w) & SIGN_BIT ? PATH_IS_NESTED : 0), word = bits_of(throughput.w);
     const Vec4 passage = flags & PATH_HAS_PASSAGE ? read_entry(queue.passages, index) : Vec4{0.0f, 0.0f, 0.0f, 0.0f};
     const Cone cone = is_from_camera ? cone_of(job.camera) : Cone{passage.z, passage.w};
-    return {xyz(origin), xyz(direction), xyz(throughput), direction.w, word & ((1 << DEPTH_SHIFT) - 1),
+    return {xyz(origin), xyz(direction), xyz(throughput), fabsf(direction.w), word & ((1 << DEPTH_SHIFT) - 1),
             word >> DEPTH_SHIFT, flags,
-            {passage.x, bits_of(passage.y) & ((1 << CROSSING_BITS) - 1), bits_of(passage.y) >> CROSSING_BITS, cone}};
+            {passage.x, bits_of(passage.y) & ((1 << CROSSING_BITS) - 1), is_from_camera ? medium_at_eye(job) : bits_of(passage.y) >> CROSSING_BITS, cone}};
 }
 
 DEVICE QueueCounters& counters_of(const WavefrontParams& params, u32 rounds_ahead) {

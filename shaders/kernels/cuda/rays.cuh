@@ -17,12 +17,11 @@ template <bool IsShadow> DEVICE QueuedRay read_ray(const WavefrontParams& params
     return {{xyz(origin), xyz(direction), IsShadow ? direction.w : NO_LIMIT}, passed_by_light(flags_in(origin))};
 }
 
-// For a shadow ray that nothing has stopped. `crossings` is null in a scene with no panes.
-DEVICE void deliver_light(const WavefrontParams& params, u32 index, const Crossings* crossings) {
+// For a shadow ray that nothing has stopped. `left` is what panes have left of it.
+DEVICE void deliver_light(const WavefrontParams& params, u32 index, Vec3 left = splat(1.0f)) {
     const Job& job = params.job;
     const Vec4 entry = read_entry(params.shadow_rays.radiance_and_slot, index);
-    Vec3 radiance = xyz(entry);
-    if (crossings && crossings->count > 0) radiance *= transmittance_along(job, read_ray<true>(params, index).ray, *crossings);
+    const Vec3 radiance = xyz(entry) * left;
     if (flags_in(entry)) gather(job.samples.backdrops[slot_in(entry)].ground_lit, radiance);
     else gather(job.samples.radiance[slot_in(entry)], radiance);
 }

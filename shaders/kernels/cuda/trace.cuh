@@ -39,7 +39,7 @@ DEVICE void trace_queue(const TraceParams& all, TraversalStack<HasInstances>& st
             if (!VALIDATE && offered < end) fetched = read_ray<IS_SHADOW>(params, offered);
             if (ray != NO_RAY && !traversal.has_hit()) {
                 if (!IS_SHADOW) params.hits[ray] = no_hit();
-                else if (!(Filters && crossings.is_set())) deliver_light(params, ray, nullptr);
+                else if (!(Filters && crossings.is_set())) deliver_light(params, ray);
                 else defer_glazed_ray(params, ray);
             }
             ray = offered < end ? offered : NO_RAY;

@@ -93,8 +93,9 @@ template <Shading S> DEVICE Vec3 textured_radiance(const Job& job, const Emitter
     const Vec3 spoke = cross(emitter.a - from, direction) / dot(cross(edge1, edge2), direction);
     const float b = dot(spoke, edge2), c = -dot(spoke, edge1);
     const bool is_mirrored = emitter.flags & EMITTER_IS_MIRRORED;
-    const Vec3 weights = {1.0f - b - c, is_mirrored ? c : b, is_mirrored ? b : c};
-    const Vec3 radiance = radiance_of<S>(job, emitter, uvs_at(job.geometry, emitter.triangle_id, weights));
+    const u32 object = job.geometry.rests.len > 0 ? job.geometry.triangles[emitter.triangle_id].object : 0;
+    const Hit hit = {object, emitter.triangle_id, is_mirrored ? c : b, is_mirrored ? b : c};
+    const Vec3 radiance = radiance_of<S>(job, emitter, uvs_at(job, emitter.material & MATERIAL_BITS, hit));
     if (!(emitter.material & TRIANGLE_HAS_CUTOUT)) return radiance;
-    return radiance * opacity_at(job, emitter.material, emitter.triangle_id, weights);
+    return radiance * opacity_at(job, emitter.material, hit);
 }

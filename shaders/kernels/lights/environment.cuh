@@ -3,6 +3,7 @@
 // A sample picks a texel and then moves by a tent two texels wide. The sum of those tents is the bilinear
 // interpolation that a lookup does, so the density follows the radiance even inside a sun of one texel.
 #pragma once
+#include "material/spectrum.cuh"
 #include "lights/sample.cuh"
 #include "sampler.cuh"
 

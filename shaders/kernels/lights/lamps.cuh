@@ -1,8 +1,7 @@
 // Area lamps are in no tree, so that they can move freely. They cast no shadow, and the camera does not see them.
 #pragma once
 #include "lights/lights.cuh"
-#include "material/material.cuh"
-#include "path.cuh"
+#include "media/medium.cuh"
 #include "surface.cuh"
 #include "traversal/triangle.cuh"
 
@@ -31,7 +30,7 @@ DEVICE bool heads_for_a_lamp(const Lights& lights, const Path& path) {
     return false;
 }
 
-template <Shading S> DEVICE Vec3 found_in_lamps(const Job& job, const Path& path, Hit hit) {
+template <Shading S> DEVICE Vec3 found_in_lamps(const Job& job, u32 slot, const Path& path, Hit hit) {
     const Lights& lights = job.lights;
     const float reach = distance_to(job.geometry, path.ray(), hit);
     const PreparedRay ray = prepare_ray(path.origin, path.direction);
@@ -40,9 +39,9 @@ template <Shading S> DEVICE Vec3 found_in_lamps(const Job& job, const Path& path
         const Emitter lamp = lights.emitters.load(lights.lamps[i]);
         if (!meets_front(ray, lamp, reach)) continue;
         Vec3 found = lamp.radiance * weight_of_found_emitter(lights, path, lamp, lights.lamps[i]);
-        if (S == Shading::Full && path.has(PATH_IS_IN_MEDIUM)) {
+        if (S >= Shading::Full) {
             const float distance = TriangleTest(ray, {lamp.a, 0, lamp.b, 0, lamp.c, 0}).distance();
-            found *= transmittance_in(job.materials, path.passage.medium, distance * job.scene_units);
+            found *= transmittance_of<S>(job, slot, path.flags, path.passage.medium, {path.origin, path.direction, distance});
         }
         radiance += found;
     }

@@ -72,3 +72,8 @@ DEVICE LightSample sample_lights(const Job& job, const Receiver& receiver, Vec2 
     }
     return sample_suns(lights, u);
 }
+
+// The rich build samples them in three places.
+template <> DEVICE_NOINLINE LightSample sample_lights<Shading::Rich>(const Job& job, const Receiver& receiver, Vec2 u, u32 fresh_bits) {
+    return sample_lights<Shading::Full>(job, receiver, u, fresh_bits);
+}

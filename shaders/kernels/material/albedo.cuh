@@ -51,6 +51,17 @@ DEVICE Vec2 anisotropic_albedo(const MaterialTable& table, u32 first_slice, Vec3
     return sum;
 }
 
+// Of rough glass with any index.
+DEVICE float laddered_albedo(const MaterialTable& table, u32 first_slice, float eta, float cos_view, float roughness) {
+    const float contrast = maximum(maximum(eta, 1.0f / eta) - 1.0f, LEAST_IOR_CONTRAST);
+    const GridPlace rung = place_in_grid(log2f(contrast / LEAST_IOR_CONTRAST) * (RUNGS_TO_DOUBLE / float(LADDER_RUNGS - 1)), LADDER_RUNGS);
+    const u32 slice = first_slice + 2 * rung.cell + (eta < 1.0f);
+    return mix(tabled_albedo(table, slice, cos_view, roughness).x, tabled_albedo(table, slice + 2, cos_view, roughness).x, rung.fraction);
+}
+
+// That of the one facet that reflects as all of a lobe's do together. For Schlick's curve this is exact.
+DEVICE float usual_cosine(Vec2 tabled) { return maximum(1.0f - exp2f(0.2f * log2f(maximum(tabled.y / tabled.x, 1e-20f))), 1e-4f); }
+
 // Schlick's Fresnel curve, scaled up for the light that bounces between facets.
 struct Reflectance {
     Vec3 facing, grazing;
@@ -59,7 +70,12 @@ struct Reflectance {
     DEVICE Vec3 albedo(Vec2 tabled) const { return facing * (tabled.x - tabled.y) + grazing * tabled.y; }
 };
 
+// Schlick's curve would give a rim to a surface with an index of 1. Below water's 2%, the rim fades.
+DEVICE float grazing_reflectance(Vec3 facing) { return minimum(largest(facing) * (1.0f / 0.02f), 1.0f); }
+
+DEVICE Vec3 gain_by_bounces(Vec3 facing, Vec2 tabled) { return multiply_add(facing, 1.0f / tabled.x - 1.0f, splat(1.0f)); }
+
 DEVICE Reflectance compensated_reflectance(Vec3 facing, float grazing, float weight, Vec2 tabled) {
-    const Vec3 gain = multiply_add(facing, 1.0f / tabled.x - 1.0f, splat(1.0f)) * weight;
+    const Vec3 gain = gain_by_bounces(facing, tabled) * weight;
     return {facing * gain, gain * grazing};
 }

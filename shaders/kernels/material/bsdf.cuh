@@ -4,7 +4,7 @@
 // `surface.cuh` decides what becomes of those. A surface that transmits keeps to the triangle's sides.
 #pragma once
 #include "material/albedo.cuh"
-#include "material/normals.cuh"
+#include "material/rich_lobes.cuh"
 
 struct Glass {
     // Zero where there is no glass.
@@ -37,6 +37,12 @@ struct Sheen {
     float inverse_alpha;
 };
 
+// The weights of the lobes for one view, as their albedos.
+struct LobeAlbedos {
+    Vec3 diffuse, specular, glass;
+    float coat;
+};
+
 // The chances are those of sampling each lobe. They add up to 1, or to 0 on a black surface.
 template <Shading S> struct Bsdf {
     Vec3 to_viewer;
@@ -51,15 +57,25 @@ template <Shading S> struct Bsdf {
     Reflectance specular;
     float specular_chance;
     Vec3 total_albedo;
-    // Only `Full` reads these.
+    // Only the builds with layers read these.
     Glass glass;
     Coat coat;
     Sheen sheen;
+    RichLobes<S> rich;
 
-    DEVICE bool transmits() const { return S == Shading::Full && glass.chance > 0.0f; }
-    DEVICE bool has_rough_facets() const { return !facets.is_smooth() && (specular_chance > 0.0f || transmits()); }
-    DEVICE bool has_rough_coat() const { return S == Shading::Full && coat.chance > 0.0f && coat.alpha > 0.0f; }
-    DEVICE bool has_rough_lobe() const { return diffuse_chance > 0.0f || has_rough_facets() || has_rough_coat(); }
+    DEVICE bool has_glass() const { return S >= Shading::Full && glass.chance > 0.0f; }
+    DEVICE bool transmits() const {
+        if constexpr (S == Shading::Rich) return has_glass() || rich.translucent_chance > 0.0f;
+        else return has_glass();
+    }
+    // Of the lobes that have no facets.
+    DEVICE float chance_of_matte() const {
+        if constexpr (S == Shading::Rich) return diffuse_chance + rich.translucent_chance + rich.fuzz.chance;
+        else return diffuse_chance;
+    }
+    DEVICE bool has_rough_facets() const { return !facets.is_smooth() && (specular_chance > 0.0f || has_glass()); }
+    DEVICE bool has_rough_coat() const { return S >= Shading::Full && coat.chance > 0.0f && coat.alpha > 0.0f; }
+    DEVICE bool has_rough_lobe() const { return chance_of_matte() > 0.0f || has_rough_facets() || has_rough_coat(); }
     DEVICE float chance_of_diffuse() const { return diffuse_chance; }
     DEVICE Vec3 normal_of_diffuse() const { return diffuse_normal; }
     DEVICE Vec3 albedo() const { return total_albedo; }
@@ -86,11 +102,66 @@ DEVICE Vec3 view_in_frame(const Frame& frame, Vec3 to_viewer) {
 
 DEVICE Vec3 mirror_in_plane(Vec3 v) { return {v.x, v.y, -v.z}; }
 
+template <Shading S> DEVICE Vec3 opaque_reflectance(const Bsdf<S>& bsdf, float cosine) {
+    if constexpr (S == Shading::Rich) return maximum(bsdf.specular.at(cosine) + bsdf.rich.fresnel.at(clamp(cosine, MIN_COSINE, 1.0f)), splat(0.0f));
+    else return bsdf.specular.at(cosine);
+}
+
+// What a facet of glass does with light, before the lobe's weight.
+struct GlassSplit {
+    Vec3 reflected, passed;
+    float chance_to_reflect;
+};
+
+template <Shading S> DEVICE GlassSplit split_by_glass(const Bsdf<S>& bsdf, float cosine) {
+    const Glass& glass = bsdf.glass;
+    const float plain = glass.reflectance(cosine);
+    if constexpr (S == Shading::Rich) {
+        Vec3 share = splat(plain);
+        if (bsdf.rich.film_on_glass > 0.0f) {
+            const Vec3 once = film_reflectance(bsdf.rich.glass_film, {splat(glass.eta), splat(0.0f)}, cosine);
+            const bool is_total = !glass.is_thin && plain == 1.0f;
+            share = mix(share, glass.is_thin ? 2.0f * once / (splat(1.0f) + once) : once, is_total ? 0.0f : bsdf.rich.film_on_glass);
+        }
+        return {share - share * bsdf.rich.glass_dimming, glass.tint * (splat(1.0f) - share), minimum(average(share), 1.0f)};
+    }
+    return {splat(plain), glass.tint * (1.0f - plain), plain};
+}
+
+template <Shading S> DEVICE Frame coat_frame(const Bsdf<S>& bsdf) {
+    if constexpr (S == Shading::Rich) {
+        if (bsdf.rich.coat_eta > 0.0f) return {bsdf.rich.coat_tangent, cross(bsdf.coat.normal, bsdf.rich.coat_tangent), bsdf.coat.normal};
+    }
+    return frame_around(bsdf.coat.normal);
+}
+
+template <Shading S> DEVICE Ggx coat_facets(const Bsdf<S>& bsdf) {
+    if constexpr (S == Shading::Rich) {
+        if (bsdf.rich.coat_eta > 0.0f) return bsdf.rich.coat_facets;
+    }
+    return {bsdf.coat.alpha, bsdf.coat.alpha};
+}
+
+template <Shading S> DEVICE float coat_reflectance(const Bsdf<S>& bsdf, float cosine) {
+    if constexpr (S == Shading::Rich) {
+        if (bsdf.rich.coat_eta > 0.0f) return bsdf.coat.weight * dielectric_reflectance(maximum(cosine, MIN_COSINE), bsdf.rich.coat_eta);
+    }
+    return bsdf.coat.reflectance(cosine);
+}
+
+template <Shading S> DEVICE Vec3 diffuse_shape(const Bsdf<S>& bsdf, Vec3 to_light, float cos_light) {
+    if constexpr (S == Shading::Rich) {
+        if (bsdf.rich.diffuse.roughness > 0.0f)
+            return bsdf.rich.diffuse.shape(maximum(dot(bsdf.to_viewer, bsdf.diffuse_normal), MIN_COSINE), cos_light, dot(bsdf.to_viewer, to_light));
+    }
+    return splat(1.0f);
+}
+
 template <Shading S> DEVICE BsdfValue evaluate_diffuse(const Bsdf<S>& bsdf, Vec3 to_light, float cos_to_horizon) {
     const float cosine = dot(to_light, bsdf.diffuse_normal);
     if (cosine <= 0.0f) return {};
-    Vec3 color = bsdf.diffuse;
-    if constexpr (S == Shading::Full) {
+    Vec3 color = bsdf.diffuse * diffuse_shape(bsdf, to_light, cosine);
+    if constexpr (S >= Shading::Full) {
         if (bsdf.sheen.inverse_alpha > 0.0f) {
             const float cos_view = maximum(dot(bsdf.to_viewer, bsdf.diffuse_normal), MIN_COSINE);
             const float cos_half =
@@ -124,26 +195,39 @@ template <Shading S> DEVICE BsdfValue evaluate_facets(const Bsdf<S>& bsdf, Vec3 
         density *= 0.25f;
     }
 
-    Vec3 color = bsdf.specular.at(cosine);
+    Vec3 color = opaque_reflectance(bsdf, cosine);
     float chance = bsdf.specular_chance;
-    if (bsdf.transmits()) {
-        const float reflected = bsdf.glass.reflectance(maximum(cosine, MIN_COSINE));
-        color = is_transmitted ? bsdf.glass.tint * (bsdf.glass.weight * (1.0f - reflected))
-                               : color + splat(bsdf.glass.weight * reflected);
+    if (bsdf.has_glass()) {
+        const GlassSplit split = split_by_glass(bsdf, maximum(cosine, MIN_COSINE));
+        const float reflected = split.chance_to_reflect;
+        color = is_transmitted ? split.passed * bsdf.glass.weight : multiply_add(split.reflected, bsdf.glass.weight, color);
         chance = is_transmitted ? bsdf.glass.chance * (1.0f - reflected) : chance + bsdf.glass.chance * reflected;
     }
     return {color * (density * bsdf.facets.unshadowed(view, light)), chance * density};
 }
 
-DEVICE BsdfValue evaluate_coat(const Coat& coat, Vec3 to_viewer, Vec3 to_light) {
-    const Frame frame = frame_around(coat.normal);
-    const Vec3 view = view_in_frame(frame, to_viewer), light = frame.to_local(to_light);
+template <Shading S> DEVICE BsdfValue evaluate_coat(const Bsdf<S>& bsdf, Vec3 to_light) {
+    const Frame frame = coat_frame(bsdf);
+    const Vec3 view = view_in_frame(frame, bsdf.to_viewer), light = frame.to_local(to_light);
     if (light.z < MIN_COSINE) return {};
-    const Ggx facets = {coat.alpha, coat.alpha};
+    const Ggx facets = coat_facets(bsdf);
     const Vec3 facet = normalize(view + light);
     const float density = 0.25f * facets.visible_density(view, facet);
-    return {splat(coat.reflectance(dot(view, facet)) * density * facets.unshadowed(view, light)),
-            coat.chance * density};
+    return {splat(coat_reflectance(bsdf, dot(view, facet)) * density * facets.unshadowed(view, light)),
+            bsdf.coat.chance * density};
+}
+
+// Fuzz above the surface, and below it the mirror image of a diffuse lobe.
+DEVICE BsdfValue evaluate_rich_lobes(const Bsdf<Shading::Rich>& bsdf, Vec3 to_light, bool is_below) {
+    const RichLobes<Shading::Rich>& rich = bsdf.rich;
+    if (!is_below) {
+        const float density = rich.fuzz.chance > 0.0f ? rich.fuzz.density(to_light) : 0.0f;
+        return {rich.fuzz.color * density, rich.fuzz.chance * density};
+    }
+    const float cosine = -dot(to_light, bsdf.diffuse_normal);
+    if (cosine <= 0.0f) return {};
+    const Vec3 shape = diffuse_shape(bsdf, multiply_add(bsdf.diffuse_normal, 2.0f * cosine, to_light), cosine);
+    return {rich.translucency * shape * (cosine * INVERSE_PI), rich.translucent_chance * cosine * INVERSE_PI};
 }
 
 DEVICE void operator+=(BsdfValue& sum, BsdfValue lobe) { sum = {sum.value + lobe.value, sum.pdf + lobe.pdf}; }
@@ -157,19 +241,24 @@ template <Shading S> DEVICE BsdfValue evaluate_bsdf(const Bsdf<S>& bsdf, Vec3 to
         const bool is_below = cos_to_horizon <= 0.0f;
         if (is_below && !bsdf.transmits()) return {};
         BsdfValue sum = {};
-        if (bsdf.has_rough_facets()) sum = evaluate_facets(bsdf, to_light, S == Shading::Full && is_below);
+        if (bsdf.has_rough_facets() && (!is_below || bsdf.has_glass())) sum = evaluate_facets(bsdf, to_light, S >= Shading::Full && is_below);
+        if constexpr (S == Shading::Rich) sum += evaluate_rich_lobes(bsdf, to_light, is_below);
         if (is_below) return sum;
         sum += evaluate_diffuse(bsdf, to_light, cos_to_horizon);
-        if (bsdf.has_rough_coat()) sum += evaluate_coat(bsdf.coat, bsdf.to_viewer, to_light);
+        if (bsdf.has_rough_coat()) sum += evaluate_coat(bsdf, to_light);
         return sum;
     }
 }
 
-enum class Lobe { Diffuse, Specular, Coat, Glass };
+// A kernel calls it in several places, and it is too large to inline in each.
+DEVICE_FORMULA BsdfValue evaluate_bsdf(const Bsdf<Shading::Rich>& bsdf, Vec3 to_light) { return evaluate_bsdf<Shading::Rich>(bsdf, to_light); }
+
+// The first three have no facets.
+enum class Lobe { Diffuse, Fuzz, Translucent, Specular, Coat, Glass };
 
 // Leaves `u` uniform again if it picks glass.
 template <Shading S> DEVICE Lobe pick_lobe(const Bsdf<S>& bsdf, float& u) {
-    if constexpr (S == Shading::Full) {
+    if constexpr (S >= Shading::Full) {
         if (u < bsdf.glass.chance) {
             u = minimum(u / bsdf.glass.chance, LARGEST_BELOW_ONE);
             return Lobe::Glass;
@@ -178,35 +267,42 @@ template <Shading S> DEVICE Lobe pick_lobe(const Bsdf<S>& bsdf, float& u) {
         if (u < bsdf.coat.chance) return Lobe::Coat;
         u -= bsdf.coat.chance;
     }
+    if constexpr (S == Shading::Rich) {
+        if (u < bsdf.rich.fuzz.chance) return Lobe::Fuzz;
+        u -= bsdf.rich.fuzz.chance;
+        if (u < bsdf.rich.translucent_chance) return Lobe::Translucent;
+        u -= bsdf.rich.translucent_chance;
+    }
     return u < bsdf.specular_chance ? Lobe::Specular : Lobe::Diffuse;
 }
 
 // For a perfectly smooth lobe the sample is complete. Otherwise it holds only a direction, or zero if that
 // came out on the wrong side.
 template <Shading S> DEVICE BsdfSample scatter_off_facet(const Bsdf<S>& bsdf, Lobe lobe, Vec2 u, float u_glass) {
-    const bool is_coat = S == Shading::Full && lobe == Lobe::Coat;
-    const Frame frame = is_coat ? frame_around(bsdf.coat.normal) : bsdf.frame;
-    const Ggx facets = is_coat ? Ggx{bsdf.coat.alpha, bsdf.coat.alpha} : bsdf.facets;
+    const bool is_coat = S >= Shading::Full && lobe == Lobe::Coat;
+    const Frame frame = is_coat ? coat_frame(bsdf) : bsdf.frame;
+    const Ggx facets = is_coat ? coat_facets(bsdf) : bsdf.facets;
     const Vec3 view = view_in_frame(frame, bsdf.to_viewer);
     const Vec3 facet = facets.is_smooth() ? Vec3{0.0f, 0.0f, 1.0f} : facets.sample_visible(view, u);
     const float cosine = maximum(dot(view, facet), MIN_COSINE);
 
     Vec3 light = reflect(view, facet);
-    Vec3 color = is_coat ? splat(bsdf.coat.reflectance(cosine)) : bsdf.specular.at(cosine);
+    Vec3 color = is_coat ? splat(coat_reflectance(bsdf, cosine)) : opaque_reflectance(bsdf, cosine);
     float chance = is_coat ? bsdf.coat.chance : bsdf.specular_chance;
     float side = 1.0f;
-    if (S == Shading::Full && lobe == Lobe::Glass) {
+    if (S >= Shading::Full && lobe == Lobe::Glass) {
         const Glass& glass = bsdf.glass;
-        float share = glass.reflectance(cosine);
-        color = splat(glass.weight);
+        const GlassSplit split = split_by_glass(bsdf, cosine);
+        float share = split.chance_to_reflect;
+        color = split.reflected;
         if (u_glass >= share) {
             const float along_facet = cosine / glass.eta - refracted_cosine(cosine, glass.eta);
             light = glass.is_thin ? mirror_in_plane(light) : facet * along_facet - view / glass.eta;
-            color *= glass.tint;
+            color = split.passed;
             share = 1.0f - share;
             side = -1.0f;
         }
-        color *= share;
+        color *= glass.weight;
         chance = glass.chance * share;
     }
 
@@ -224,11 +320,17 @@ template <Shading S> DEVICE BsdfSample sample_direction(const Bsdf<S>& bsdf, Vec
         return {frame_around(bsdf.normal).to_world(sample_cosine(u)), {}, 0.0f, false};
     } else {
         const Lobe lobe = pick_lobe(bsdf, u_lobe);
-        if (lobe != Lobe::Diffuse) return scatter_off_facet(bsdf, lobe, u, u_lobe);
-        const Vec3 direction = frame_around(bsdf.diffuse_normal).to_world(sample_cosine(u));
-        return {dot(direction, bsdf.horizon) > 0.0f ? direction : splat(0.0f), {}, 0.0f, false};
+        if (lobe >= Lobe::Specular) return scatter_off_facet(bsdf, lobe, u, u_lobe);
+        const float side = lobe == Lobe::Translucent ? -1.0f : 1.0f;
+        Vec3 direction = frame_around(bsdf.diffuse_normal).to_world(sample_cosine(u)) * side;
+        if constexpr (S == Shading::Rich) {
+            if (lobe == Lobe::Fuzz) direction = bsdf.rich.fuzz.sample(u);
+        }
+        return {side * dot(direction, bsdf.horizon) > 0.0f ? direction : splat(0.0f), {}, 0.0f, false};
     }
 }
+
+DEVICE_FORMULA BsdfSample sample_direction(const Bsdf<Shading::Rich>& bsdf, Vec2 u, float u_lobe) { return sample_direction<Shading::Rich>(bsdf, u, u_lobe); }
 
 // The three numbers are uniform in [0, 1).
 template <Shading S> DEVICE BsdfSample sample_bsdf(const Bsdf<S>& bsdf, Vec2 u, float u_lobe) {

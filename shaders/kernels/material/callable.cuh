@@ -1,26 +1,8 @@
 // Callable programs: your own code, run wherever a ray meets a material whose `callable` number is set.
 // Copy the kernels' folder, edit this file and pass --kernels=FOLDER. See docs/materials.md.
 #pragma once
+#include "material/noise.cuh"
 #include "material/types.cuh"
-
-DEVICE float lattice_value(u32 x, u32 y, u32 z) {
-    u32 hash = x * 0x9e3779b1u + y * 0x85ebca77u + z * 0xc2b2ae3du;
-    hash = (hash ^ hash >> 15) * 0x2c1b3c6du;
-    hash = (hash ^ hash >> 12) * 0x297a2d39u;
-    return float(hash >> 8) * (1.0f / 16777216.0f);
-}
-
-// Smooth, from 0 to 1, with features about one unit apart.
-DEVICE float value_noise(Vec3 p) {
-    const Vec3 corner = {floorf(p.x), floorf(p.y), floorf(p.z)};
-    const Vec3 inside = p - corner;
-    const Vec3 t = inside * inside * (splat(3.0f) - inside * 2.0f);
-    const u32 x = u32(i32(corner.x)), y = u32(i32(corner.y)), z = u32(i32(corner.z));
-    const auto edge = [&](u32 at_y, u32 at_z) {
-        return mix(lattice_value(x, at_y, at_z), lattice_value(x + 1, at_y, at_z), t.x);
-    };
-    return mix(mix(edge(y, z), edge(y + 1, z), t.y), mix(edge(y, z + 1), edge(y + 1, z + 1), t.y), t.z);
-}
 
 // The example: dark, duller veins that run through the object, some three to a scene unit.
 DEVICE void marble(const SurfacePoint& point, MaterialInputs& material) {

@@ -31,6 +31,27 @@ DEVICE float dielectric_reflectance(float cosine, float eta) {
                    square((eta * cosine - beyond) / (eta * cosine + beyond)));
 }
 
+// Over a hemisphere, by the cosine. The fit is Kulla and Conty's (2017).
+DEVICE float mean_reflectance(float eta) {
+    const float denser = maximum(eta, 1.0f / eta), from_outside = (denser - 1.0f) / (4.08567f + 1.00071f * denser);
+    return eta < 1.0f ? 1.0f - (1.0f - from_outside) * square(eta) : from_outside;
+}
+
+DEVICE float facing_reflectance_of(float eta) { return square(1.0f - 2.0f / (eta + 1.0f)); }
+
+// The index that reflects this much head on.
+DEVICE float index_reflecting(float reflectance) {
+    const float amplitude = minimum(sqrtf(reflectance), 0.99f);
+    return (1.0f + amplitude) / (1.0f - amplitude);
+}
+
+// OpenPBR's `specular_weight` scales what is reflected head on.
+DEVICE float weighted_index(float eta, float weight) {
+    if (weight == 1.0f) return eta;
+    const float denser = index_reflecting(weight * facing_reflectance_of(eta));
+    return eta < 1.0f ? 1.0f / denser : denser;
+}
+
 // Of a pane's two faces together, with the light that bounces between them.
 DEVICE float pane_reflectance(float cosine, float eta) {
     const float once = dielectric_reflectance(cosine, eta);

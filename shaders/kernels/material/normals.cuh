@@ -38,10 +38,19 @@ DEVICE Tangents tangents_at(const SurfacePoint& point) {
     return {along_u, cross(outward, along_u) * sign};
 }
 
-DEVICE Vec3 apply_normal_map(const MaterialTable& table, u32 texture, float strength, const SurfacePoint& point) {
+// About `normal`, with x turned so far from the tangent.
+DEVICE Frame grain_frame(const SurfacePoint& point, Vec3 normal, float turns) {
+    const Tangents tangents = tangents_at(point);
+    float sine, cosine;
+    sin_cos_of_turns(turns, sine, cosine);
+    const Vec3 x = tangent_near(tangents.along_u * cosine + tangents.along_v * sine, normal);
+    return {x, cross(normal, x), normal};
+}
+
+DEVICE Vec3 apply_normal_map(const MaterialTable& table, u32 texture, float strength, float green_sign, const SurfacePoint& point) {
     const Vec3 mapped = textured(table, splat(2.0f), texture, point.uvs()) - splat(1.0f);
     const Tangents tangents = tangents_at(point);
-    const Vec3 tilt = (tangents.along_u * mapped.x + tangents.along_v * mapped.y) * (point.is_front ? strength : -strength);
+    const Vec3 tilt = (tangents.along_u * mapped.x + tangents.along_v * (mapped.y * green_sign)) * (point.is_front ? strength : -strength);
     return normalize_or(multiply_add(point.shading_normal, maximum(mapped.z, 0.01f), tilt), point.shading_normal);
 }
 

@@ -1,4 +1,4 @@
-// Texture look-ups. There are no mipmaps: a pixel's samples do the filtering.
+// Texture look-ups. A pixel's samples do most of the filtering, and mipmaps only what is far finer than that.
 #pragma once
 #include "base/buffer.cuh"
 #include "abi/material.h"
@@ -34,9 +34,16 @@ struct TexturePlace {
     u32 record;
 };
 
-DEVICE TexturePlace find_in_texture(const MaterialTable& table, u32 texture, Uvs uvs) {
+template <bool MayBeReduced = false> DEVICE TexturePlace find_in_texture(const MaterialTable& table, u32 texture, Uvs uvs) {
     const TextureRecord record = table.textures.load(texture);
     const Vec2 at = step_in_texture(record, record.uses_second_uvs ? uvs.second : uvs.first) + record.origin;
+    if (MayBeReduced && record.reductions > 0) {
+        const Vec2 across = {record.u_axis.x, record.v_axis.x}, down = {record.u_axis.y, record.v_axis.y};
+        const float texels = uvs.area * minimum(dot(across, across) / square(record.texel_size.x), dot(down, down) / square(record.texel_size.y));
+        // A reduction has a sixteenth of the texels.
+        const u32 level = minimum(((bits_of(maximum(texels, 1.0f)) >> 23) - 127) / 4, u32(record.reductions));
+        if (level > 0) return {table.textures[texture + level].sampler, at, texture + level};
+    }
     if (record.udim_rows == 0) return {record.sampler, at, texture};
     const Vec2 tile = {clamp(floorf(at.x), 0.0f, float(UDIM_TILES_IN_ROW - 1)),
                        clamp(floorf(at.y), 0.0f, float(record.udim_rows - 1))};
@@ -50,8 +57,19 @@ DEVICE float textured(const MaterialTable& table, float factor, u32 texture, Uvs
     return factor * sample_scalar(table, place.sampler, place.at);
 }
 
-DEVICE Vec3 textured(const MaterialTable& table, Vec3 factor, u32 texture, Uvs uvs) {
+template <bool MayBeReduced = false> DEVICE Vec3 textured(const MaterialTable& table, Vec3 factor, u32 texture, Uvs uvs) {
     if (texture == NO_TEXTURE) return factor;
-    const TexturePlace place = find_in_texture(table, texture, uvs);
+    const TexturePlace place = find_in_texture<MayBeReduced>(table, texture, uvs);
     return factor * sample_color(table, place.sampler, place.at);
+}
+
+DEVICE float textured(const MaterialTable& table, TexturedNumber number, Uvs uvs) { return textured(table, number.value, number.texture, uvs); }
+DEVICE Vec3 textured(const MaterialTable& table, TexturedColor color, Uvs uvs) { return textured(table, color.color, color.texture, uvs); }
+
+// For `SurfacePoint::uv_area`, from a width on the surface. Where the uvs are stretched, their slowest direction counts.
+DEVICE float uv_area_of(const SurfacePoint& point, float width) {
+    const Vec2 a = point.uv_edge1, b = point.uv_edge2;
+    const float fastest = maximum(dot(a, a) / length_squared(point.edge1), dot(b, b) / length_squared(point.edge2));
+    const float area = square(width * (a.x * b.y - a.y * b.x)) / (fastest * length_squared(cross(point.edge1, point.edge2)));
+    return is_finite(area) ? area : 0.0f;
 }

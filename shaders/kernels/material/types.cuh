@@ -1,18 +1,22 @@
 // What the integrator and the materials say to each other. All vectors are in world space.
 #pragma once
-#include "base/vector.cuh"
+#include "base/buffer.cuh"
+#include "abi/material.h"
 
-// Kernels are compiled once for each. A scene runs the cheaper of the first two that serves it, and leaves to `Full`
-// only the hits that need it.
+// Kernels are compiled once for each. A scene runs the cheaper of the first two that serves it, and leaves to the cheaper
+// of the last two only the hits that need it.
 enum class Shading {
     Lambert,  // Constant colours.
     Simple,   // Textures, vertex colours, normal and bump maps, dielectric reflection, metal.
     Full,     // Glass, coat, sheen, anisotropy, callable programs.
+    Rich,     // The rest of OpenPBR, media that scatter, patterns, projections, labels, rounded edges.
 };
 
 // Each texture reads one of them.
 struct Uvs {
     Vec2 first, second;
+    // The square of the width in `first` within which a texture may be averaged.
+    float area;
 };
 
 struct SurfacePoint {
@@ -37,8 +41,9 @@ struct SurfacePoint {
     Vec2 second_uv;
     // How wide the beam is that the ray stands for. Finer detail averages out.
     float footprint;
+    float uv_area;
 
-    DEVICE Uvs uvs() const { return {uv, second_uv}; }
+    DEVICE Uvs uvs() const { return {uv, second_uv, uv_area}; }
 };
 
 // Neither field counts perfectly smooth lobes.
@@ -72,4 +77,53 @@ struct MaterialInputs {
     // Of the dielectric, seen head on, before `specular` weighs it.
     Vec3 facing_reflectance;
     Vec3 coat_normal;
+};
+
+// What decides a medium. Lengths are in the file's units.
+struct InsideInputs {
+    Vec3 color, scatter;
+    float depth, anisotropy;
+    Vec3 subsurface_color, free_path;
+    float subsurface_anisotropy;
+    // Of the light that is refracted, the share that meets the subsurface medium.
+    float subsurface_share;
+};
+
+// The rest of a material at one point, by OpenPBR's meanings.
+struct DetailInputs {
+    float diffuse_roughness;
+    Vec3 specular_color;
+    float specular_weight;
+    // Before `specular_weight` and the wavelength change it.
+    float ior;
+    // One over Abbe's number.
+    float dispersion;
+    // The share of the opaque base that is subsurface.
+    float subsurface;
+    InsideInputs inside;
+    Vec3 coat_color;
+    float coat_ior, coat_darkening, coat_anisotropy, coat_turns;
+    float fuzz;
+    float film, film_nanometers, film_ior;
+};
+
+// A material at one point.
+struct Material {
+    u32 flags;
+    // Zero unless it has any.
+    MaterialLayers layers;
+    MaterialInputs inputs;
+    // The index beyond its glass over the viewer's.
+    float eta;
+
+    DEVICE bool has(u32 flag) const { return (flags & flag) != 0; }
+    DEVICE float glass_share() const { return (1.0f - inputs.metallic) * inputs.transmission; }
+};
+
+template <Shading S> struct MaterialAt : Material {};
+
+template <> struct MaterialAt<Shading::Rich> : Material {
+    // Zero without `MATERIAL_HAS_DETAIL`.
+    DetailInputs detail;
+    bool is_seen_from_within;
 };

@@ -15,6 +15,8 @@ constexpr float RARE_LIGHT_VARIANCE = 8.0f;
 // How many times its answer a pixel may add to the balance of light, so that no firefly leaves a blot.
 constexpr float LARGEST_SURPLUS = 30.0f;
 constexpr i32 POOL_REACH = 3;
+// Our own filter errs more than a network does, but elsewhere, so a little of it lowers the error of the whole.
+constexpr float SECOND_OPINION = 0.25f;
 
 // A share that so many samples have measured, each with a yes or a no.
 DEVICE float variance_of_share(float share, float count) { return clamp_to_unit(share) * clamp_to_unit(1.0f - share) / count; }
@@ -70,7 +72,10 @@ KERNEL(denoise_gather, NetworkParams) {
 KERNEL(denoise_retexture, NetworkParams) {
     const Vec3 texture = texture_in(params, xyz(params.albedo.load(thread_index)));
     Vec4 &color = params.color[thread_index], &answer = params.answer[thread_index];
-    color = with_w(xyz(color) * texture, color.w), answer = with_w(xyz(answer) * texture, 0.0f);
+    const auto& [left, top, right, bottom] = params.window;
+    const u32 pixel = (top + thread_index / (right - left)) * params.film.width + left + thread_index % (right - left);
+    const Vec3 filtered = minimum(xyz(params.second_opinion.load(pixel)) * params.gain, splat(BRIGHTEST));
+    color = with_w(xyz(color) * texture, color.w), answer = with_w(mix(xyz(answer) * texture, filtered, SECOND_OPINION), 0.0f);
 }
 
 DEVICE u32 blocks_in(u32 pixels) { return (pixels + BALANCE_BLOCK - 1) / BALANCE_BLOCK; }

@@ -26,7 +26,7 @@ OPTIX_PROGRAM(raygen, optix_trace) {
     Payload payload = {{queued.passes}};
     if (!escapes(queued.ray, SHADOW_RAY, payload)) return;
     if (CrossingMark{payload.words[0]}.is_set()) defer_glazed_ray(params, place);
-    else deliver_light(params, place, nullptr);
+    else deliver_light(params, place);
 }
 
 OPTIX_PROGRAM(closesthit, keep_hit) { queues().hits[launch_index()] = current_hit(); }

@@ -30,7 +30,9 @@ DEVICE bool start_light_path(const Job& job, u32 slot, SampleId id, Path& path, 
     const LightSample light = sample_lights<Shading::Full>(job, {position, {}}, set.direction(), fresh_bits_of(set, id));
     const float facing_area = 0.5f * fabsf(dot(cross(triangle.b - triangle.a, triangle.c - triangle.a), light.direction));
     const float paths = float(photons.paths_per_sample);
-    const Vec3 power = light.radiance * (facing_area / (start.chance * light.pdf * paths));
+    Vec3 power = light.radiance * (facing_area / (start.chance * light.pdf * paths));
+    // From a lamp, the path's first ray pays for the haze.
+    if (!(light.distance < NO_LIMIT)) power *= transmittance_of<Shading::Rich>(job, slot, 0, 0, {position, light.direction, NO_LIMIT});
     if (!(light.pdf > 0.0f && largest(power) > 0.0f && is_finite(power))) return false;
 
     Photon& photon = photons.landed[number];
@@ -44,14 +46,14 @@ DEVICE bool start_light_path(const Job& job, u32 slot, SampleId id, Path& path, 
 }
 
 // Of the lobes at which a camera's path merges.
-DEVICE float chance_of_rough_lobes(const Bsdf<Shading::Full>& bsdf) {
-    return bsdf.diffuse_chance + (bsdf.facets.is_smooth() ? 0.0f : bsdf.specular_chance + bsdf.glass.chance) +
+template <Shading S> DEVICE float chance_of_rough_lobes(const Bsdf<S>& bsdf) {
+    return bsdf.chance_of_matte() + (bsdf.facets.is_smooth() ? 0.0f : bsdf.specular_chance + bsdf.glass.chance) +
            (bsdf.coat.alpha > 0.0f ? bsdf.coat.chance : 0.0f);
 }
 
 // A smooth normal, and radiance that takes no notice of the index, each make the BSDF differ for light that goes the
 // other way (Veach 1997, chapter 5).
-DEVICE float adjoint_factor(const Scatterer<Shading::Full>& at, Lobe lobe, Vec3 onward) {
+template <Shading S> DEVICE float adjoint_factor(const Scatterer<S>& at, Lobe lobe, Vec3 onward) {
     const Vec3 smooth = lobe == Lobe::Coat ? at.bsdf.coat.normal : at.bsdf.frame.z, flat = at.footing.normal;
     const Vec3 to_light = at.bsdf.to_viewer;
     const float factor = fabsf(dot(to_light, smooth) * dot(onward, flat)) / maximum(fabsf(dot(to_light, flat) * dot(onward, smooth)), 1e-6f);
@@ -63,7 +65,7 @@ DEVICE void land(const Job& job, u32 slot, const Path& path, const Hit& hit, con
     const Vec3 normal = surface.footing.normal;
     float share = maximum(-dot(normal, path.direction), LEAST_COSINE);
     // The camera's path has had to stop here by the same chance.
-    if (surface.flags & TRIANGLE_HAS_CUTOUT) share *= opacity_at(job, surface.material, hit.primitive, weights_of(hit));
+    if (surface.flags & TRIANGLE_HAS_CUTOUT) share *= opacity_at(job, surface.material, hit);
     const Vec3 power = xyz(job.samples.radiance[slot]) * throughput / share;
     if (largest(power) > 0.0f && is_finite(power))
         keep_photon(job, light_path_of_slot(job, slot), surface.footing.position, normal, -path.direction, power, path.depth);
@@ -76,9 +78,19 @@ DEVICE void note_lobe(const Job& job, u32 slot, float pdf) {
     photon.extent_of_lobe = pdf > 0.0f ? 1.0f / (float(photons.paths_per_sample) * photons.patches[photon.patch].density * pdf) : 0.0f;
 }
 
+// A path that starts on the back of a body comes from a lamp inside it.
+template <Shading S> DEVICE void start_in_body(const Job& job, u32 slot, const Surface& surface, Path& path) {
+    const bool is_inside = !surface.point.is_front && job.materials.finishes[surface.material].flags & MATERIAL_HAS_INSIDE;
+    const u32 bodies[NEST_PLACES] = {is_inside ? part_number_of(job.geometry, surface.object, surface.part) : NO_BODY, NO_BODY, NO_BODY, NO_BODY};
+    if (S == Shading::Rich) start_journey(job, slot, bodies);
+    else if (is_inside) change_nest(job, slot, 0, {0, bodies[0]});
+    const Side side = side_within<S>(job, slot, is_inside ? 0 : NO_PLACE, bodies[0]);
+    path.flags |= side.flags, path.passage.medium = side.medium;
+}
+
 // All that happens to a light path between two rays. `path` and `hit` mean nothing at its start.
-DEVICE Shaded carry_light(const Job& job, u32 slot, bool is_start, Path path, Hit hit) {
-    constexpr Shading S = Shading::Full;
+// A medium only dims it: what is scattered there is for the camera's paths to find.
+template <Shading S> DEVICE Shaded carry_light(const Job& job, u32 slot, bool is_start, Path path, Hit hit) {
     // A card waits for the last path that is caught in glass.
     constexpr float CHANCE_AT_REVIEW = 0.25f;
     const SampleId id = id_of_light_path(job, light_path_of_slot(job, slot));
@@ -86,32 +98,37 @@ DEVICE Shaded carry_light(const Job& job, u32 slot, bool is_start, Path path, Hi
     if (is_start ? !start_light_path(job, slot, id, path, hit, shaded.shadow)
                  : hit.primitive == NO_HIT || !(largest(xyz(job.samples.radiance[slot])) > 0.0f))
         return shaded;
-    const Surface surface = surface_at<S>(job, path.ray(), hit);
-    const Material material = material_at<S>(job.materials, surface.material, surface.point);
-    Vec3 throughput = throughput_at<S>(job, path, surface);
+    const Owner owner = {slot, id, nullptr};
+    Surface surface = surface_at<S>(job, path.ray(), hit);
+    if (is_start) start_in_body<S>(job, slot, surface, path);
+    Vec3 throughput = throughput_at<S>(job, path, surface, left_at<S>(job, slot, path, surface));
+    const Dressed<S> dressed = dress<S>(job, owner, path, surface, false);
     float glass_reflectance = GLASS_REFRACTS;
     if (is_start) {
         // What goes straight through is direct light.
-        glass_reflectance = glass_reflectance_for(job, path, surface, material);
-        if (surface.flags & TRIANGLE_HAS_CUTOUT) throughput *= opacity_at(job, surface.material, hit.primitive, weights_of(hit));
-        // The lamp is under water, and what the surface reflects stays there.
-        if (!surface.point.is_front && material.has(MATERIAL_ABSORBS) && !material.has(MATERIAL_IS_THIN_WALLED))
-            path.flags |= PATH_IS_IN_MEDIUM, path.passage.medium = surface.material;
+        glass_reflectance = glass_reflectance_for(job, path, surface, dressed.material);
+        if (surface.flags & TRIANGLE_HAS_CUTOUT) throughput *= opacity_at(job, surface.material, hit);
     } else if (may_cross(path, surface) &&
-               tries_to_cross(job, id, path, surface, material, false, throughput, glass_reflectance, shaded)) {
+               tries_to_cross(job, owner, path, surface, dressed, false, throughput, glass_reflectance, shaded)) {
         return shaded;
     }
 
-    Scatterer<S> at = scatterer_of<S>(job, path, surface, material, throughput, glass_reflectance);
+    Scatterer<S> at = scatterer_of<S>(job, owner, path, surface, dressed, throughput, glass_reflectance);
     const SampleSet leaving(job, id, path.depth + 1);
     const Dice dice = dice_of(leaving);
     float u_lobe = dice.lobe;
     const Lobe lobe = pick_lobe(at.bsdf, u_lobe);
     const bool is_smooth = lobe == Lobe::Coat ? at.bsdf.coat.alpha == 0.0f : at.bsdf.facets.is_smooth();
-    if (lobe == Lobe::Diffuse || !(is_smooth || at.focuses)) {
-        if (!is_start && !at.focuses) land(job, slot, path, hit, surface, throughput / chance_of_rough_lobes(at.bsdf));
+    // A cloudy body's surface takes photons however smooth it is, for the paths that come out of it.
+    float landing = 0.0f;
+    if constexpr (S == Shading::Rich) landing = at.rich.opens_on_cloud && !is_start ? 0.5f : 0.0f;
+    const bool lands = landing > 0.0f && leaving.light().y < landing;
+    if (lands || lobe < Lobe::Specular || !(is_smooth || at.focuses)) {
+        const float chance = mix(at.focuses ? 0.0f : chance_of_rough_lobes(at.bsdf), 1.0f, landing);
+        if (lands || (!is_start && !at.focuses)) land(job, slot, path, hit, surface, throughput / chance);
         return shaded;
     }
+    at.throughput *= 1.0f / (1.0f - landing);
     if (path.depth >= job.bounces) return shaded;
     if (is_due_for_review(path)) {
         if (leaving.light().x >= CHANCE_AT_REVIEW) return shaded;

@@ -1,5 +1,6 @@
 // What photons mean to a camera's path. It all comes between its ray and its shading, which need know nothing of them.
 #pragma once
+#include "media/flight.cuh"
 #include "photons/casters.cuh"
 #include "photons/map.cuh"
 #include "programs/closest_hit.cuh"
@@ -80,11 +81,12 @@ DEVICE PickedPhoton pick_photon(const Job& job, SampleId id, u32 depth, Vec3 pos
     return {picked, float(weight_of_all)};
 }
 
-DEVICE PickedPhoton find_photon(const Job& job, SampleId id, const Path& path, const Hit& hit) {
+DEVICE PickedPhoton find_photon(const Job& job, u32 slot, SampleId id, const Path& path, const Hit& hit) {
     if (hit.primitive == NO_HIT || path.has(PATH_LEAVES_GROUND) || path.depth >= job.bounces || job.photons.buckets.len == 0) return {0, 0.0f};
     const Triangle triangle = triangle_in_world(job.geometry, hit.instance, hit.primitive);
     const Part part = part_of(job.geometry, hit.instance, triangle.part);
-    if (job.materials.finishes[part.material & MATERIAL_BITS].flags & MATERIAL_FOCUSES) return {0, 0.0f};
+    const bool may_leave_cloud = job.surroundings.is_rich && path.has(PATH_IS_IN_MEDIUM) && job.samples.journeys[slot].steps > 0;
+    if (job.materials.finishes[part.material & MATERIAL_BITS].flags & MATERIAL_FOCUSES && !may_leave_cloud) return {0, 0.0f};
     const Vec3 edge1 = triangle.b - triangle.a, edge2 = triangle.c - triangle.a;
     const float extent = largest(maximum(absolute(edge1), absolute(edge2)));
     const Vec3 normal = normalize_or(cross(edge1 / extent, edge2 / extent), -path.direction);
@@ -93,20 +95,22 @@ DEVICE PickedPhoton find_photon(const Job& job, SampleId id, const Path& path, c
 }
 
 // The light of the photons around a hit. It comes by a shadow ray to one of them, so none leaks through a thin wall.
-DEVICE bool merge_photons(const Job& job, u32 slot, u32 sample, const Path& path, const Hit& hit, PickedPhoton picked, ShadowRay& shadow) {
-    constexpr Shading S = Shading::Full;
+template <Shading S>
+DEVICE bool merge_photons(const Job& job, u32 slot, SampleId id, const Path& path, const Hit& hit, PickedPhoton picked, ShadowRay& shadow) {
     const Photon photon = job.photons.landed.load(job.photons.paths_of_keys[picked.place]);
-    const Surface surface = surface_at<S>(job, path.ray(), hit);
+    Surface surface = surface_at<S>(job, path.ray(), hit);
     if (path.depth + photon.bounces > job.bounces || is_culled(path, surface)) return false;
-    const Material material = material_at<S>(job.materials, surface.material, surface.point);
-    const Scatterer<S> at = scatterer_of<S>(job, path, surface, material, throughput_at<S>(job, path, surface),
-                                            glass_reflectance_for(job, path, surface, material));
+    const Owner owner = {slot, id, nullptr};
+    const Vec3 left = S == Shading::Rich && is_walked(job, slot, path) ? splat(1.0f) : left_at<S>(job, slot, path, surface);
+    const Dressed<S> dressed = dress<S>(job, owner, path, surface, true);
+    const Scatterer<S> at = scatterer_of<S>(job, owner, path, surface, dressed, throughput_at<S>(job, path, surface, left),
+                                            glass_reflectance_for(job, path, surface, dressed.material));
     const Vec3 position = surface.footing.position, normal = surface.footing.normal;
-    const float reach = reach_at(job, position, sample), area = area_within(reach);
+    const float reach = reach_at(job, position, id.sample), area = area_within(reach);
     const Vec3 to_light = unpack_direction(photon.to_light);
-    const BsdfValue scattered = evaluate_bsdf(at.bsdf, to_light);
+    const BsdfValue scattered = scattered_towards(at, to_light);
     // The photon has paid for its own way through any medium.
-    const Vec3 intensity = throughput_towards(job, at, to_light, NO_LIMIT, photon.is_from_environment) * scattered.value * photon.power;
+    const Vec3 intensity = throughput_towards(job, at, to_light, 0.0f, photon.is_from_environment) * scattered.value * photon.power;
     const Vec3 of_all = intensity * (picked.weight_of_all / float(weight_of(photon.key)) / area);
     if (job.photons.findings.len > 0) {
         const auto found = [&](float extent) { return average(intensity) / (extent * scattered.pdf); };

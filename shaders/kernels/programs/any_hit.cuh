@@ -49,7 +49,7 @@ struct CrossingMark {
 DEVICE bool is_cut_out(const Job& job, u32 material, const Hit& hit, float distance) {
     const u32 place = hash(bits_of(hit.u) + 0x9e3779b9u * bits_of(hit.v) + 0x85ebca6bu * bits_of(distance));
     const float chance = unit_float(hash(hash(place + hit.instance) + hit.primitive));
-    return chance >= opacity_at(job, material, hit.primitive, weights_of(hit));
+    return chance >= opacity_at(job, material, hit);
 }
 
 // `part` is the triangle's, and `is_still` says that it was found among the still objects. `crossings` is null for a

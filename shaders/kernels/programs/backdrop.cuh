@@ -41,9 +41,9 @@ DEVICE void see_backdrop(const Job& job, const Owner& owner, const Path& path, S
     const Vec3 sky = sky_along(job.lights, path.direction).radiance;
     if (path.has(PATH_WANTS_GUIDE)) write_guide_of_sky(job, owner.slot, path, sky, true);
     const bool is_direct = path.depth == 0;
-    shaded.emitted += is_direct ? sky : path.throughput * with_suns(job.lights, path, {});
+    shaded.emitted += is_direct ? path.throughput * sky : path.throughput * with_suns(job.lights, path, {});
     Vec3 point;
     const float light = meets_ground(job, path, point) ? light_ground(job, owner, path, point, shaded) : 0.0f;
-    job.samples.backdrops[owner.slot] = {is_direct ? sky : path.throughput,
+    job.samples.backdrops[owner.slot] = {is_direct ? path.throughput * sky : path.throughput,
                                          is_direct ? SEES_BACKDROP : SEES_BACKDROP_THROUGH_GLASS, splat(0.0f), light};
 }

@@ -2,22 +2,20 @@
 #pragma once
 #include "material/pane.cuh"
 #include "programs/any_hit.cuh"
-#include "programs/shaded.cuh"
-#include "surface.cuh"
+#include "programs/dressing.cuh"
 
 // The flag of the triangles that light goes straight through.
 DEVICE u32 passed_by_light(bool leaves_ground) { return leaves_ground ? TRIANGLE_IS_GLASS : TRIANGLE_IS_PANE; }
 
 // Of a shadow ray that nothing has stopped.
-DEVICE Vec3 transmittance_along(const Job& job, Ray ray, const Crossings& crossings) {
-    constexpr Shading S = Shading::Full;
+template <Shading S> DEVICE Vec3 transmittance_along(const Job& job, Ray ray, const Crossings& crossings) {
     Vec3 transmittance = splat(1.0f);
     float behind = 0.0f;
     for (u32 i = 0; i < crossings.count; i++) {
         Surface surface = surface_at<S>(job, ray, crossings.hits[i]);
         surface.point.distance = (crossings.distances[i] - behind) * job.scene_units;
         behind = crossings.distances[i];
-        const Material material = material_at<S>(job.materials, surface.material, surface.point);
+        const MaterialAt<S> material = material_on<S>(job, surface);
         transmittance *= straight_through(job.materials, surface.material, material, surface.point,
                                           surface.flags & TRIANGLE_IS_PANE, crossings.passes == TRIANGLE_IS_GLASS)
                              .transmittance;
@@ -36,7 +34,7 @@ DEVICE void go_past(const Job& job, const Path& path, const Surface& surface, Sh
     shaded.path = path;
     shaded.path.origin = origin_beyond(surface.footing);
     shaded.path.passage.cone.width = surface.point.footprint / job.scene_units;
-    if (job.tracks_cones) shaded.path.flags |= PATH_HAS_PASSAGE;
+    if (job.tracks_cones || path.has(PATH_IS_IN_MEDIUM)) shaded.path.flags |= PATH_HAS_PASSAGE;
 }
 
 // A sharp view is refracted as it should be. Only a path that gathers light goes as a shadow ray does.
@@ -63,19 +61,24 @@ DEVICE void cross(const Job& job, const Path& path, const Surface& surface, Vec3
     next.passage.distance += surface.point.distance / job.scene_units;
     if (path.passage.crossings < Crossings::MOST) next.passage.crossings++;
     else next.pdf = 0.0f;
-    if (!surface.point.is_front && path.passage.medium == surface.material) next.flags &= ~PATH_IS_IN_MEDIUM;
 }
 
 // For a path that `may_cross`. If it does not, this leaves what the surface needs to scatter it. `is_last` says that
 // nothing is to come of that, and so the path goes through for sure.
-DEVICE bool tries_to_cross(const Job& job, SampleId id, const Path& path, const Surface& surface, const Material& material,
+template <Shading S>
+DEVICE bool tries_to_cross(const Job& job, const Owner& owner, const Path& path, const Surface& surface, const Dressed<S>& dressed,
                            bool is_last, Vec3& throughput, float& glass_reflectance, Shaded& shaded) {
-    const Straight straight = straight_through(job.materials, surface.material, material, surface.point,
+    const Straight straight = straight_through(job.materials, surface.material, dressed.material, surface.point,
                                                surface.flags & TRIANGLE_IS_PANE, path.has(PATH_LEAVES_GROUND));
     const float passed = largest(straight.transmittance);
     const float chance = passed == 0.0f ? 0.0f : is_last ? 1.0f : passed / (passed + straight.stopped);
-    if (crossing_sample(job, id, path) < chance) {
+    if (crossing_sample(job, owner.id, path) < chance) {
         cross(job, path, surface, throughput * straight.transmittance / chance, shaded);
+        // It enters no body this way, but may leave one that it was refracted into.
+        if (dressed.change.place != NO_PLACE && dressed.change.word == NO_BODY) {
+            change_nest(job, owner.slot, path.flags, dressed.change);
+            shaded.path.flags = (shaded.path.flags & ~FLAGS_OF_SIDE) | dressed.beyond.flags, shaded.path.passage.medium = dressed.beyond.medium;
+        }
         return true;
     }
     throughput = throughput / (1.0f - chance);
@@ -84,7 +87,8 @@ DEVICE bool tries_to_cross(const Job& job, SampleId id, const Path& path, const 
 }
 
 // As `make_bsdf` takes it, for all of a path's light, whether the path itself goes through or not.
-DEVICE float glass_reflectance_for(const Job& job, const Path& path, const Surface& surface, const Material& material) {
+template <Shading S>
+DEVICE float glass_reflectance_for(const Job& job, const Path& path, const Surface& surface, const MaterialAt<S>& material) {
     if (!may_cross(path, surface)) return GLASS_REFRACTS;
     return straight_through(job.materials, surface.material, material, surface.point, true, false).glass_reflectance;
 }

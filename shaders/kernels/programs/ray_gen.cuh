@@ -1,6 +1,7 @@
 // The ray-gen program: from a pixel and a sample number to the start of a path.
 #pragma once
 #include "base/exception.cuh"
+#include "material/spectrum.cuh"
 #include "path.cuh"
 #include "sampler.cuh"
 
@@ -29,6 +30,9 @@ DEVICE Cone cone_of(const Camera& camera) {
     return camera.is_orthographic ? Cone{camera.pixel_size, 0.0f} : Cone{camera.pixel_size * camera.near_distance, camera.pixel_size};
 }
 
+// As `Passage::medium`.
+DEVICE u32 medium_at_eye(const Job& job) { return job.surroundings.is_rich ? 0 : job.surroundings.eye_material & MATERIAL_BITS; }
+
 DEVICE Path ray_gen(const Job& job, const PixelSample& pixel, const SampleSet& set) {
     const Camera& camera = job.camera;
     Vec2 offset = set.light();
@@ -47,8 +51,9 @@ DEVICE Path ray_gen(const Job& job, const PixelSample& pixel, const SampleSet& s
         origin += on_lens;
         direction = direction - on_lens / camera.focus_distance;
     }
-    const u32 flags =
-        (job.samples.guides.len > 0 ? PATH_WANTS_GUIDE : 0) | (job.samples.backdrops.len > 0 ? PATH_SEES_BACKDROP : 0);
+    const u32 flags = (job.samples.guides.len > 0 ? PATH_WANTS_GUIDE : 0) | (job.samples.backdrops.len > 0 ? PATH_SEES_BACKDROP : 0) |
+                      (job.surroundings.eye_bodies[0] != NO_BODY ? PATH_IS_NESTED : 0) |
+                      (job.surroundings.eye_material != NO_BODY ? PATH_IS_IN_MEDIUM : 0);
     return {multiply_add(direction, camera.near_distance, origin), normalize(direction), splat(1.0f), 0.0f, 0, 0, flags,
-            {0.0f, 0, 0, cone_of(camera)}};
+            {0.0f, 0, medium_at_eye(job), cone_of(camera)}};
 }

@@ -1,5 +1,6 @@
 // All that happens to a path between two rays. Both schedulers sort paths by `kind_of`, and then call this.
 #pragma once
+#include "media/flight.cuh"
 #include "programs/backdrop.cuh"
 #include "programs/closest_hit.cuh"
 #include "programs/inject.cuh"
@@ -8,11 +9,39 @@
 // Each has its own kernel, so that the common paths pay nothing for the rare ones.
 enum class PathKind { Plain, Layered, Backdrop, View };
 
-// For a path that gathers light.
+// For a path that gathers light. A card does not pass `PATH_IS_NESTED`, and so sends more paths to the rich build in haze.
 DEVICE PathKind kind_of(const Job& job, u32 path_flags, const Hit& hit) {
+    if (job.surroundings.is_rich && (path_flags & PATH_IS_IN_MEDIUM || is_in_haze(job, path_flags))) return PathKind::Layered;
     if (hit.primitive == NO_HIT) return path_flags & PATH_SEES_BACKDROP ? PathKind::Backdrop : PathKind::Plain;
     const bool is_layered = path_flags & PATH_IS_IN_MEDIUM || part_at(job.geometry, hit).material & TRIANGLE_HAS_LAYERS;
     return is_layered ? PathKind::Layered : PathKind::Plain;
+}
+
+// In the rich build a ray may end before its hit, and a miss may come through a medium.
+template <bool MayBeGuided> DEVICE void fly_and_shade(const Job& job, const Owner& owner, const Path& path, Hit hit, Shaded& shaded) {
+    constexpr Shading S = Shading::Rich;
+    const bool is_miss = hit.primitive == NO_HIT, sees_backdrop = is_miss && path.has(PATH_SEES_BACKDROP);
+    Vec3 on_ground;
+    const float reach = sees_backdrop && meets_ground(job, path, on_ground) ? length(on_ground - path.origin) : distance_to(job.geometry, path.ray(), hit);
+    const Flight flight = fly(job, owner, path, reach);
+    Path flown = path;
+    flown.throughput *= flight.weight;
+    if (flight.scatters) {
+        // The guides are those of what lies behind, and so have none of the medium's noise.
+        if (path.has(PATH_WANTS_GUIDE) && is_miss) {
+            write_guide_of_sky(job, owner.slot, path, sky_along(job.lights, path.direction).radiance, sees_backdrop);
+        } else if (path.has(PATH_WANTS_GUIDE)) {
+            Surface surface = surface_at<S>(job, path.ray(), hit);
+            write_guide(job, owner.slot, path, material_on<S>(job, surface), splat(0.0f));
+        }
+        scatter_in_medium(job, owner, path, flight, shaded);
+    } else if (!is_miss) {
+        closest_hit<S, MayBeGuided>(job, owner, path, hit, flight.weight, shaded);
+    } else if (sees_backdrop) {
+        see_backdrop(job, owner, flown, shaded);
+    } else {
+        shaded.emitted += miss(job, owner.slot, flown);
+    }
 }
 
 // `segment` counts the path's earlier rays. `gathered` is read only for a traced pixel's record.
@@ -30,9 +59,10 @@ shade_path(const Job& job, u32 slot, SampleId id, const Path& path, Hit hit, u32
         look(job, owner, path, hit, shaded);
     } else {
         if (may_meet_lamps(job.lights, path) && !leaves_ground)
-            shaded.emitted = path.throughput * found_in_lamps<S>(job, path, hit);
+            shaded.emitted = path.throughput * found_in_lamps<S>(job, slot, path, hit);
         if constexpr (K == PathKind::Backdrop) see_backdrop(job, owner, path, shaded);
-        else if (K == PathKind::Layered || hit.primitive != NO_HIT) closest_hit<S, MayBeGuided>(job, owner, path, hit, shaded);
+        else if constexpr (S == Shading::Rich) fly_and_shade<MayBeGuided>(job, owner, path, hit, shaded);
+        else if (K == PathKind::Layered || hit.primitive != NO_HIT) closest_hit<S, MayBeGuided>(job, owner, path, hit, splat(1.0f), shaded);
         else if (leaves_ground) job.samples.backdrops[slot].ground_lit += path.throughput;
         else shaded.emitted += miss(job, slot, path);
     }

@@ -7,6 +7,8 @@ use super::buffer::Buffer;
 use super::bvh::{BvhNode, MAX_BVH_DEPTH};
 use super::geometry::Triangle;
 
+/// The sort's first pass leaves runs of this many keys.
+pub const SORTED_RUN: u32 = 64;
 /// A team of threads takes this many clusters, and leaves one in `BUILD_SHRINKAGE`; or one, if they are all.
 pub const BUILD_RUN: u32 = 512;
 pub const BUILD_SHRINKAGE: u32 = 4;

@@ -71,6 +71,8 @@ pub struct NetworkParams {
     pub balances: Buffer<Vec4>,
     /// Radiance with premultiplied alpha, for the whole film.
     pub clean: Buffer<Vec4>,
+    /// The same from our own filter, for a network that is helped.
+    pub second_opinion: Buffer<Vec4>,
     /// Left, top, right and bottom, in the film.
     pub window: [u32; 4],
     /// The part of the window whose answer is kept.
@@ -86,9 +88,10 @@ pub struct NetworkParams {
     pub is_helped: u32,
     pub albedo_floor: f32,
 }
-layout!(NetworkParams, 280, 8);
+layout!(NetworkParams, 296, 8);
 holds_buffers!(NetworkParams {
-    film, color, albedo, normal, answer, balances, clean; window, core, axes, gain, is_alpha, is_transparent, is_helped, albedo_floor
+    film, color, albedo, normal, answer, balances, clean, second_opinion;
+    window, core, axes, gain, is_alpha, is_transparent, is_helped, albedo_floor
 });
 
 /// A camera with no lens, in the file's units.

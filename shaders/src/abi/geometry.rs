@@ -4,6 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3, Vec4};
 
 use super::buffer::Buffer;
+use super::media::Body;
 
 /// `Part::material` has the material's number in these bits, and the flags below in the others.
 pub const MATERIAL_BITS: u32 = 0x03ff_ffff;
@@ -101,6 +102,17 @@ pub struct Pose {
 }
 layout!(Pose, 96, 16);
 
+/// Where an object was when it was loaded, in the file's units. Patterns, projections and labels lie there.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub struct Rest {
+    pub rest_from_world: Transform,
+    /// Of its box.
+    pub center: Vec4,
+    pub size: Vec4,
+}
+layout!(Rest, 80, 16);
+
 /// In the place of a pose's number: the object's mesh is stored in world space, and it is still there.
 pub const OBJECT_IS_STILL: u32 = 0xffff_ffff;
 pub const OBJECT_IS_HIDDEN: u32 = 0xffff_fffe;
@@ -126,8 +138,13 @@ pub struct Geometry {
     pub part_offsets: Buffer<u32>,
     pub parts: Buffer<Part>,
     pub labels: Buffer<Label>,
+    /// By part, if any has an inside.
+    pub bodies: Buffer<Body>,
+    /// By object, if any material is placed.
+    pub rests: Buffer<Rest>,
 }
-layout!(Geometry, 176, 8);
+layout!(Geometry, 208, 8);
 holds_buffers!(Geometry {
-    triangles, corners, vertices, colors, alphas, second_uvs, pose_numbers, poses, part_offsets, parts, labels;
+    triangles, corners, vertices, colors, alphas, second_uvs, pose_numbers, poses, part_offsets, parts, labels,
+    bodies, rests;
 });

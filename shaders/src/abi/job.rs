@@ -9,6 +9,7 @@ use super::geometry::Geometry;
 use super::guiding::Guiding;
 use super::lights::Lights;
 use super::material::MaterialTable;
+use super::media::Surroundings;
 use super::photons::Photons;
 use super::samples::Samples;
 
@@ -72,6 +73,9 @@ pub struct SobolEntry {
 }
 layout!(SobolEntry, 16, 16);
 
+/// In the place of `BounceRecord::was_reached`'s 1.
+pub const SCATTERED_IN_MEDIUM: u32 = 2;
+
 /// One vertex of a traced pixel's path.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -113,6 +117,7 @@ pub struct Job {
     /// One element, which counts the rays traced.
     pub rays: Buffer<u64>,
     pub camera: Camera,
+    pub surroundings: Surroundings,
     pub batch: Batch,
     pub seed: u32,
     pub bounces: u32,
@@ -131,9 +136,9 @@ pub struct Job {
     /// Paths keep their cones, because a material reads them.
     pub tracks_cones: u16,
 }
-layout!(Job, 1136, 8);
+layout!(Job, 1296, 8);
 holds_buffers!(Job {
     geometry, materials, lights, photons, guiding, film, samples, sobol, records, rays;
-    camera, batch, seed, bounces, clamp, has_tent_filter, scene_units, view, injection, shading,
+    camera, surroundings, batch, seed, bounces, clamp, has_tent_filter, scene_units, view, injection, shading,
     ground_normal, ground_height, is_transparent, tracks_cones
 });

@@ -15,6 +15,7 @@ pub const MATERIAL_HAS_MAPS: u32 = 2;
 /// Its `MaterialLayers` count.
 pub const MATERIAL_HAS_LAYERS: u32 = 4;
 pub const MATERIAL_IS_THIN_WALLED: u32 = 8;
+/// What is inside it absorbs or scatters.
 pub const MATERIAL_ABSORBS: u32 = 16;
 /// As `candela_scene::Material::anisotropy_only_roughens`.
 pub const MATERIAL_ANISOTROPY_ONLY_ROUGHENS: u32 = 32;
@@ -22,6 +23,15 @@ pub const MATERIAL_ANISOTROPY_ONLY_ROUGHENS: u32 = 32;
 pub const MATERIAL_IS_OUTLINE: u32 = 64;
 /// All its lobes are within `FOCUSING_ROUGHNESS`, so it focuses light as a mirror or a lens does.
 pub const MATERIAL_FOCUSES: u32 = 128;
+/// Its surface bounds a medium.
+pub const MATERIAL_HAS_INSIDE: u32 = 256;
+/// Its `MaterialDetail` counts. The flags below come only with this one.
+pub const MATERIAL_HAS_DETAIL: u32 = 512;
+pub const MATERIAL_IS_OPEN_PBR: u32 = 1024;
+/// It has a projection, a pattern or a label, and so needs its object's `Rest`.
+pub const MATERIAL_IS_PLACED: u32 = 2048;
+pub const MATERIAL_HAS_SUBSURFACE: u32 = 4096;
+pub const MATERIAL_ROUNDS_EDGES: u32 = 8192;
 
 /// Glass up to this rough blurs by less than the sun is wide, so light goes straight through its panes.
 pub const CLEAR_ROUGHNESS: f32 = 0.1;
@@ -41,6 +51,37 @@ pub const ALBEDO_ROWS: u32 = 16;
 pub const REFLECTION_SLICE: u32 = 0;
 /// Anisotropic reflection has this many runs of slices, by anisotropy, of this many slices, by azimuth.
 pub const ANISOTROPY_STEPS: u32 = 6;
+
+/// Glass inside other glass may have any index. Its ladder has this many pairs of slices, from one whose index is this
+/// far from 1, and with this many for each doubling of that distance.
+pub const LADDER_RUNGS: u32 = 17;
+pub const RUNGS_TO_DOUBLE: f32 = 2.0;
+pub const LEAST_IOR_CONTRAST: f32 = 0.01;
+
+/// In the order of `candela_scene::Mapping`.
+pub const MAPPING_UV: u32 = 0;
+pub const MAPPING_AUTO: u32 = 1;
+pub const MAPPING_BOX: u32 = 2;
+pub const MAPPING_PLANAR: u32 = 3;
+pub const MAPPING_CYLINDER: u32 = 4;
+
+/// In the order of `candela_scene::Pattern`.
+pub const PATTERN_NONE: u32 = 0;
+pub const PATTERN_WOOD: u32 = 1;
+pub const PATTERN_VEINS: u32 = 2;
+pub const PATTERN_CLOUDS: u32 = 3;
+pub const PATTERN_GRAINS: u32 = 4;
+pub const PATTERN_CHIPS: u32 = 5;
+pub const PATTERN_LEATHER: u32 = 6;
+pub const PATTERN_HAMMERED: u32 = 7;
+pub const PATTERN_FLAKES: u32 = 8;
+pub const PATTERN_BRUSHED: u32 = 9;
+pub const PATTERN_WEAVE: u32 = 10;
+pub const PATTERN_TWILL: u32 = 11;
+pub const PATTERN_RIBS: u32 = 12;
+pub const PATTERN_KNURL: u32 = 13;
+pub const PATTERN_BRICKS: u32 = 14;
+pub const PATTERN_CARBON: u32 = 15;
 
 pub const UDIM_TILES_IN_ROW: u32 = 10;
 
@@ -85,7 +126,8 @@ pub struct MaterialMaps {
     pub normal_strength: f32,
     /// Of white over black, in widths of the texture.
     pub bump_height: f32,
-    pub padding: u32,
+    /// -1 where green points down the normal map.
+    pub green_sign: f32,
 }
 layout!(MaterialMaps, 32, 16);
 
@@ -107,6 +149,7 @@ pub struct MaterialLayers {
     pub anisotropy_turns: f32,
     pub first_anisotropic_slice: u32,
     pub sheen_slice: u32,
+    /// With all that scattering takes from a beam.
     pub absorption: Vec3,
     pub callable: u32,
     pub sheen_color_texture: u32,
@@ -114,9 +157,92 @@ pub struct MaterialLayers {
     pub anisotropy_texture: u32,
     pub coat_normal_texture: u32,
     pub coat_normal_strength: f32,
-    pub padding: [u32; 3],
+    pub first_ladder_slice: u32,
+    pub padding: [u32; 2],
 }
 layout!(MaterialLayers, 112, 16);
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub struct TexturedNumber {
+    pub value: f32,
+    pub texture: u32,
+}
+layout!(TexturedNumber, 8, 4);
+
+/// The rest of OpenPBR, and the pattern. Lengths are in the file's units.
+#[repr(C, align(16))]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub struct MaterialDetail {
+    pub specular_color: TexturedColor,
+    pub transmission_color: TexturedColor,
+    pub transmission_scatter: TexturedColor,
+    pub subsurface_color: TexturedColor,
+    pub subsurface_radius_scale: TexturedColor,
+    pub coat_color: TexturedColor,
+    pub base_weight: TexturedNumber,
+    pub diffuse_roughness: TexturedNumber,
+    pub ior: TexturedNumber,
+    pub anisotropy: TexturedNumber,
+    pub transmission_depth: TexturedNumber,
+    pub transmission_anisotropy: TexturedNumber,
+    pub dispersion: TexturedNumber,
+    pub abbe_number: TexturedNumber,
+    pub subsurface: TexturedNumber,
+    pub subsurface_radius: TexturedNumber,
+    pub subsurface_anisotropy: TexturedNumber,
+    pub fuzz: TexturedNumber,
+    pub coat_anisotropy: TexturedNumber,
+    pub coat_ior: TexturedNumber,
+    pub coat_darkening: TexturedNumber,
+    pub film: TexturedNumber,
+    pub film_thickness: TexturedNumber,
+    pub film_ior: TexturedNumber,
+    pub pattern_color: Vec3,
+    pub pattern: u32,
+    pub pattern_size: f32,
+    pub pattern_roughness: f32,
+    pub pattern_bump: f32,
+    pub edge_radius: f32,
+    pub coat_turns: f32,
+    pub coat_tangent_texture: u32,
+    pub first_decal: u32,
+    pub decal_count: u32,
+}
+layout!(MaterialDetail, 288, 16);
+
+#[repr(C, align(16))]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub struct MaterialMapping {
+    /// One of `MAPPING_*`.
+    pub kind: u32,
+    /// 0, 1 or 2. Patterns use it too.
+    pub axis: u32,
+    /// Of one repeat, or 0 for the object's.
+    pub size: f32,
+    pub padding: u32,
+}
+layout!(MaterialMapping, 16, 16);
+
+/// A label, in the space of `Rest`.
+#[repr(C, align(16))]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub struct DecalRecord {
+    pub color: TexturedColor,
+    pub position: Vec3,
+    /// 0 if it is flat.
+    pub radius: f32,
+    pub facing: Vec3,
+    pub depth: f32,
+    pub up: Vec3,
+    pub specular: f32,
+    pub size: Vec2,
+    pub opacity: TexturedNumber,
+    pub metallic: f32,
+    pub roughness: f32,
+    pub padding: [u32; 2],
+}
+layout!(DecalRecord, 96, 16);
 
 #[repr(C, align(16))]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -142,7 +268,9 @@ pub struct TextureRecord {
     pub texel_size: Vec2,
     /// Unless zero, this many rows of UDIM tiles follow this record, and they hold the samplers.
     pub udim_rows: u32,
-    pub uses_second_uvs: u32,
+    pub uses_second_uvs: u16,
+    /// This many records follow it, each of an image a quarter as wide as the last.
+    pub reductions: u16,
 }
 layout!(TextureRecord, 48, 16);
 
@@ -169,6 +297,10 @@ pub struct MaterialTable {
     pub maps: Buffer<MaterialMaps>,
     pub layers: Buffer<MaterialLayers>,
     pub cutouts: Buffer<MaterialCutout>,
+    /// These two are empty if no material has detail.
+    pub details: Buffer<MaterialDetail>,
+    pub mappings: Buffer<MaterialMapping>,
+    pub decals: Buffer<DecalRecord>,
     pub textures: Buffer<TextureRecord>,
     /// x is the share of light that a white lobe scatters. y weighs that by how far the facets' (1 - cos)^5
     /// is from the surface's: the difference interpolates better than either.
@@ -177,7 +309,8 @@ pub struct MaterialTable {
     pub samplers: Buffer<SoftwareSampler>,
     pub linear_from_srgb: Buffer<f32>,
 }
-layout!(MaterialTable, 160, 8);
+layout!(MaterialTable, 208, 8);
 holds_buffers!(MaterialTable {
-    base_colors, emissions, finishes, maps, layers, cutouts, textures, albedos, samplers, linear_from_srgb;
+    base_colors, emissions, finishes, maps, layers, cutouts, details, mappings, decals, textures, albedos, samplers,
+    linear_from_srgb;
 });

@@ -29,8 +29,10 @@ pub struct BsdfQuery {
     pub to_light: Vec3,
     /// To sample: z picks the lobe.
     pub random: Vec3,
+    /// In nanometres, for a view into glass that disperses. 0 is none.
+    pub wavelength: f32,
 }
-layout!(BsdfQuery, 160, 4);
+layout!(BsdfQuery, 164, 4);
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
@@ -55,7 +57,7 @@ pub struct BsdfProbeParams {
     pub queries: Buffer<BsdfQuery>,
     pub answers: Buffer<BsdfAnswer>,
 }
-layout!(BsdfProbeParams, 192, 8);
+layout!(BsdfProbeParams, 240, 8);
 holds_buffers!(BsdfProbeParams { table, queries, answers; });
 
 /// Reads material 0's emission as a colour, and its opacity as a number.
@@ -67,5 +69,5 @@ pub struct TextureProbeParams {
     pub colors: Buffer<Vec3>,
     pub numbers: Buffer<f32>,
 }
-layout!(TextureProbeParams, 208, 8);
+layout!(TextureProbeParams, 256, 8);
 holds_buffers!(TextureProbeParams { table, uvs, colors, numbers; });

@@ -77,3 +77,6 @@ pub use photons::*;
 
 mod guiding;
 pub use guiding::*;
+
+mod media;
+pub use media::*;

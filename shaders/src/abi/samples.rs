@@ -4,6 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Vec3, Vec4};
 
 use super::buffer::Buffer;
+use super::media::{Journey, Nest};
 
 pub const SEES_SURFACE: u32 = 0;
 pub const SEES_BACKDROP: u32 = 1;
@@ -52,6 +53,8 @@ pub struct Samples {
     pub backdrops: Buffer<BackdropSample>,
     pub guides: Buffer<GuideSample>,
     pub probes: Buffer<ProbeSample>,
+    pub nests: Buffer<Nest>,
+    pub journeys: Buffer<Journey>,
 }
-layout!(Samples, 64, 8);
-holds_buffers!(Samples { radiance, backdrops, guides, probes; });
+layout!(Samples, 96, 8);
+holds_buffers!(Samples { radiance, backdrops, guides, probes, nests, journeys; });

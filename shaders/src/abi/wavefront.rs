@@ -47,7 +47,7 @@ pub struct QueueCounters {
     pub deferred_lengths: u64,
     /// Shadow rays that met only panes. Until shading begins, `layered_paths` lists these.
     pub glazed_rays: u32,
-    pub padding: u32,
+    pub next_walk: u32,
 }
 layout!(QueueCounters, 32, 16);
 

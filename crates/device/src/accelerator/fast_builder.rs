@@ -10,15 +10,16 @@ use std::ops::Range;
 use bytemuck::Zeroable;
 use candela_shaders::abi::{
     BLOCK_THREADS, BUILD_RUN, BUILD_SHRINKAGE, Buffer, BuildCluster, BuildNode, BuildOutline, BuildParams,
-    BuildStatus, BvhNode, MAX_BVH_DEPTH, MortonKey, Triangle,
+    BuildStatus, BvhNode, MAX_BVH_DEPTH, MortonKey, SORTED_RUN, Triangle,
 };
 
 use crate::{Device, DeviceBuffer, Kernel, Result};
 
 const MODULE: &str = "build_bvh";
-const KERNELS: [&str; 8] = [
+const KERNELS: [&str; 9] = [
     "measure_centers",
     "make_keys",
+    "rank_keys",
     "merge_keys",
     "make_clusters",
     "merge_clusters",
@@ -133,8 +134,10 @@ impl<'a> Builder<'a> {
         let measuring_threads = count.div_ceil(CENTERS_PER_THREAD);
         self.launch("measure_centers", measuring_threads, measuring_threads)?;
         self.launch("make_keys", count, 0)?;
-        for pass in 0..count.next_power_of_two().ilog2() {
-            self.launch("merge_keys", count, pass)?;
+        let merges = (SORTED_RUN.ilog2()..count.next_power_of_two().ilog2()).step_by(2);
+        for (name, run_bits) in [("rank_keys", 0)].into_iter().chain(merges.map(|bits| ("merge_keys", bits)))
+        {
+            self.launch(name, count, run_bits)?;
             swap(&mut self.params.keys, &mut self.params.next_keys);
         }
         self.launch("make_clusters", count, 0)

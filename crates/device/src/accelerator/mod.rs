@@ -3,6 +3,7 @@
 pub mod fast_builder;
 mod optix;
 mod software;
+mod storage;
 
 use std::fmt;
 use std::ops::Range;
@@ -46,12 +47,18 @@ impl Subject<'_> {
     }
 }
 
-/// What the materials ask of the any-hit program.
+/// What the materials ask of tracing.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Filter {
     pub has_cutouts: bool,
+    pub projects_cutouts: bool,
     /// Some shadow rays may go through glass.
     pub has_panes: bool,
+    /// Panes need the rich build of the materials.
+    pub is_rich: bool,
+    /// These two are `explore`'s work.
+    pub walks: bool,
+    pub rounds_edges: bool,
 }
 
 /// It keeps each mesh's tree for as long as the geometry stays the same. No choice of trees changes the image.
@@ -63,6 +70,11 @@ pub(crate) trait Accelerator: Send {
 
     /// Takes the trees that the host has built, or builds its own if it has no use for them. `arrange` must follow.
     fn adopt(&mut self, subject: Subject, trees: &PackedBvh) -> Result<()>;
+
+    /// Does a short piece of `adopt`'s work, while the trees that it has go on serving. True once none is left.
+    fn preload(&mut self, _: &Device, _: &PackedBvh) -> Result<bool> {
+        Ok(true)
+    }
 
     /// Builds the trees as quickly as the device can. `arrange` must follow.
     fn build(&mut self, subject: Subject) -> Result<BvhStats>;
@@ -76,12 +88,21 @@ pub(crate) trait Accelerator: Send {
     /// Whether edits have slowed its trees, and no better ones are to come from the host.
     fn would_gain_by_a_build(&self) -> bool;
 
-    /// Compiles what `trace` will need.
+    /// Compiles what `trace` and `explore` will need.
     fn prepare(&mut self, device: &Device, filter: Filter) -> Result<()>;
 
     /// Queues one round on a card: the paths' closest hits go to `hits`, and the shadow rays' light to the samples.
     /// Neither queue is longer than `most_rays`.
     fn trace(&self, device: &Device, round: &WavefrontParams, filter: Filter, most_rays: u32) -> Result<()>;
+
+    /// Queues `programs/explore.cuh` for a round's paths, after their `trace`, if the materials need it.
+    fn explore(
+        &self,
+        device: &Device,
+        round: &WavefrontParams,
+        filter: Filter,
+        most_paths: u32,
+    ) -> Result<()>;
 
     /// For the kernels that walk the trees themselves: the CPU's, and the one that counts steps.
     fn trees(&self, filter: Filter) -> Option<Trees>;

@@ -31,6 +31,17 @@ const TRACE_PANES: Programs = Programs {
     exception: "log",
 };
 
+const TRACE_RICH_PANES: Programs = Programs { ray_gen: "optix_trace_panes_rich", ..TRACE_PANES };
+const EXPLORE: Programs = Programs {
+    ray_gen: "optix_explore",
+    rays: &[RayPrograms { closest_hit: Some("hand_back_hit"), any_hit: "filter_path", miss: "escape" }],
+    exception: "log",
+};
+
+fn programs_for_panes(filter: Filter) -> &'static Programs {
+    if filter.is_rich { &TRACE_RICH_PANES } else { &TRACE_PANES }
+}
+
 /// A module has its ray-gen program's name.
 const fn kernel_of(programs: &Programs) -> Kernel {
     Kernel::new(programs.ray_gen, programs.ray_gen)
@@ -93,6 +104,17 @@ impl Optix {
             self.compiled.insert(kernel.name, Compiled { source, pipeline });
         }
         Ok(())
+    }
+
+    fn params(&self, round: &WavefrontParams, filter: Filter) -> Result<OptixParams> {
+        let arrangement = self.forest.arrangement.ok_or_else(|| not_yet("tree"))?;
+        let filters_paths = arrangement.must_skip || filter.has_cutouts;
+        Ok(OptixParams {
+            wavefront: *round,
+            tree: self.forest.top.traversable(),
+            filters_paths: filters_paths.into(),
+            filters_shadow_rays: (filters_paths || filter.has_panes).into(),
+        })
     }
 
     fn pipeline(&self, programs: &Programs) -> Result<&Pipeline<OptixParams>> {
@@ -192,24 +214,27 @@ impl Accelerator for Optix {
 
     fn prepare(&mut self, _: &Device, filter: Filter) -> Result<()> {
         self.compile(&TRACE)?;
-        if filter.has_panes { self.compile(&TRACE_PANES) } else { Ok(()) }
+        if filter.walks || filter.rounds_edges {
+            self.compile(&EXPLORE)?;
+        }
+        if filter.has_panes { self.compile(programs_for_panes(filter)) } else { Ok(()) }
     }
 
     fn trace(&self, _: &Device, round: &WavefrontParams, filter: Filter, most_rays: u32) -> Result<()> {
-        let arrangement = self.forest.arrangement.ok_or_else(|| not_yet("tree"))?;
-        let filters_paths = arrangement.must_skip || filter.has_cutouts;
-        let params = OptixParams {
-            wavefront: *round,
-            tree: self.forest.top.traversable(),
-            filters_paths: filters_paths.into(),
-            filters_shadow_rays: (filters_paths || filter.has_panes).into(),
-        };
+        let params = self.params(round, filter)?;
         let has_shadow_rays = round.round > 0;
         self.pipeline(&TRACE)?.launch(most_rays << u32::from(has_shadow_rays), &params)?;
         if filter.has_panes && has_shadow_rays {
-            self.pipeline(&TRACE_PANES)?.launch(most_rays, &params)?;
+            self.pipeline(programs_for_panes(filter))?.launch(most_rays, &params)?;
         }
         Ok(())
+    }
+
+    fn explore(&self, _: &Device, round: &WavefrontParams, filter: Filter, most_paths: u32) -> Result<()> {
+        match filter.walks || filter.rounds_edges {
+            true => self.pipeline(&EXPLORE)?.launch(most_paths, &self.params(round, filter)?),
+            false => Ok(()),
+        }
     }
 
     fn trees(&self, _: Filter) -> Option<Trees> {
@@ -229,7 +254,7 @@ mod tests {
 
     #[test]
     fn the_embedded_modules_have_their_programs() {
-        for programs in [&TRACE, &TRACE_PANES] {
+        for programs in [&TRACE, &TRACE_PANES, &TRACE_RICH_PANES, &EXPLORE] {
             let (_, ptx) =
                 candela_shaders::PTX_MODULES.iter().find(|(name, _)| *name == programs.ray_gen).unwrap();
             for entry in programs.entry_points() {

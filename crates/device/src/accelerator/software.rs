@@ -9,8 +9,9 @@ use std::time::Instant;
 
 use candela_bvh::Effort;
 use candela_scene::Progress;
-use candela_shaders::abi::{BvhNode, TraceParams, Tree, TreeInstance, Trees, Triangle, WavefrontParams};
+use candela_shaders::abi::{BvhNode, TraceParams, Tree, TreeInstance, Trees, WavefrontParams};
 
+use super::storage::{Delivery, Storage};
 use super::{Accelerator, AcceleratorKind, Filter, Subject, fast_builder};
 use crate::pack::{BvhStats, PackedBvh, TreeSpan, posed_bounds};
 use crate::{Device, DeviceBuffer, DeviceError, FaultKind, Kernel, Result};
@@ -19,11 +20,11 @@ use crate::{Device, DeviceBuffer, DeviceError, FaultKind, Kernel, Result};
 const FEWEST_TRIANGLES_FOR_A_CARD: usize = 8192;
 /// A short queue is shared out thinly, up to a warp for each ray.
 const WARP_THREADS: u32 = 32;
-const TRACE_PANES: Kernel = Kernel::new("trace_panes", "trace_panes");
+const WALK: Kernel = Kernel::new("explore", "walk");
+const PROBE_EDGES: Kernel = Kernel::new("explore", "probe_edges");
 
-struct Storage {
-    nodes: DeviceBuffer<BvhNode>,
-    triangles: DeviceBuffer<Triangle>,
+fn kernel_for_panes(filter: Filter) -> Kernel {
+    Kernel::new(if filter.is_rich { "trace_panes_rich" } else { "trace_panes" }, "trace_panes")
 }
 
 struct HeldTree {
@@ -45,15 +46,12 @@ pub(crate) struct Software {
     /// As in `BvhHeader`.
     left_out: Vec<u32>,
     top: Option<Top>,
+    delivery: Option<Delivery>,
 }
 
 impl Software {
-    fn upload(&mut self, device: &Device, PackedBvh { header, memory }: &PackedBvh) -> Result<()> {
-        let spans = header.trees.of(memory);
-        let storage = Arc::new(Storage {
-            nodes: device.upload_hot_section("nodes", memory, header.nodes)?,
-            triangles: device.upload_hot_section("leaf_triangles", memory, header.triangles)?,
-        });
+    fn hold(&mut self, storage: Storage, trees: &PackedBvh) {
+        let (storage, spans) = (Arc::new(storage), trees.header.trees.of(&trees.memory));
         for span in spans {
             let tree = Tree {
                 nodes: storage.nodes.part(span.nodes()),
@@ -61,7 +59,6 @@ impl Software {
             };
             self.trees.insert(span.mesh, HeldTree { tree, _storage: storage.clone() });
         }
-        Ok(())
     }
 
     /// Those that it lacks for this arrangement.
@@ -82,7 +79,7 @@ impl Software {
         if !on_host.is_empty() {
             let trees =
                 PackedBvh::of_meshes(scene, on_host, Vec::new(), Effort::Quick, &Progress::default())?;
-            self.upload(device, &trees)?;
+            self.hold(Storage::upload(device, &trees)?, &trees);
             stats = trees.stats();
         }
         let largest = on_card.iter().copied().max_by_key(|&mesh| ids_of(mesh).len());
@@ -105,7 +102,13 @@ impl Software {
 }
 
 /// The cheapest that serves these trees.
-fn kernel_for(trees: &Trees) -> Kernel {
+fn kernel_for(trees: &Trees, filter: Filter) -> Kernel {
+    if filter.projects_cutouts {
+        return Kernel::new(
+            "trace_projected",
+            if trees.instances.len > 0 { "trace_instances" } else { "trace" },
+        );
+    }
     let module = match (trees.instances.len > 0, trees.has_filter != 0) {
         (false, false) => "trace_opaque",
         (false, true) => "trace_filtered",
@@ -125,10 +128,21 @@ impl Accelerator for Software {
     }
 
     fn adopt(&mut self, subject: Subject, trees: &PackedBvh) -> Result<()> {
+        let delivery = self.delivery.take().filter(|delivery| delivery.trees.is(trees));
         // There may not be room for both, and one old tree would keep all that were built with it.
         self.clear();
         self.left_out = trees.header.left_out.of(&trees.memory).to_vec();
-        self.upload(subject.device, trees)
+        let storage = delivery.map_or_else(|| Storage::upload(subject.device, trees), Delivery::finish)?;
+        self.hold(storage, trees);
+        Ok(())
+    }
+
+    fn preload(&mut self, device: &Device, trees: &PackedBvh) -> Result<bool> {
+        let begun = self.delivery.take().filter(|delivery| delivery.trees.is(trees));
+        match begun.map_or_else(|| Delivery::start(device, trees), Ok) {
+            Err(error) if error.kind == FaultKind::OutOfMemory => Ok(true),
+            delivery => self.delivery.insert(delivery?).send_piece(),
+        }
     }
 
     fn build(&mut self, subject: Subject) -> Result<BvhStats> {
@@ -169,13 +183,18 @@ impl Accelerator for Software {
 
     fn prepare(&mut self, device: &Device, filter: Filter) -> Result<()> {
         let (Some(cuda), Some(trees)) = (device.cuda(), self.trees(filter)) else { return Ok(()) };
-        let kernels = [Some(kernel_for(&trees)), filter.has_panes.then_some(TRACE_PANES)];
+        let kernels = [
+            Some(kernel_for(&trees, filter)),
+            filter.has_panes.then(|| kernel_for_panes(filter)),
+            filter.walks.then_some(WALK),
+            filter.rounds_edges.then_some(PROBE_EDGES),
+        ];
         cuda.prepare_beside(&Vec::from_iter(kernels.into_iter().flatten()), || Ok(()))
     }
 
     fn trace(&self, device: &Device, round: &WavefrontParams, filter: Filter, most_rays: u32) -> Result<()> {
         let params = TraceParams { wavefront: *round, trees: self.arranged_trees(filter)? };
-        let kernel = kernel_for(&params.trees);
+        let kernel = kernel_for(&params.trees, filter);
         // The warps take rays as they fall idle, so it needs no more of them than the card holds.
         device.launch(
             kernel,
@@ -183,7 +202,27 @@ impl Accelerator for Software {
             &params,
         )?;
         if filter.has_panes && round.round > 0 {
-            device.launch(TRACE_PANES, most_rays.min(4 * device.resident_threads(TRACE_PANES)?), &params)?;
+            let kernel = kernel_for_panes(filter);
+            device.launch(kernel, most_rays.min(4 * device.resident_threads(kernel)?), &params)?;
+        }
+        Ok(())
+    }
+
+    fn explore(
+        &self,
+        device: &Device,
+        round: &WavefrontParams,
+        filter: Filter,
+        most_paths: u32,
+    ) -> Result<()> {
+        // A camera's own ray is never walked.
+        for (is_needed, kernel, turns) in
+            [(filter.walks && round.round > 0, WALK, 1), (filter.rounds_edges, PROBE_EDGES, 4)]
+        {
+            if is_needed {
+                let params = TraceParams { wavefront: *round, trees: self.arranged_trees(filter)? };
+                device.launch(kernel, most_paths.min(turns * device.resident_threads(kernel)?), &params)?;
+            }
         }
         Ok(())
     }

@@ -31,7 +31,7 @@ pub struct NoiseFilter {
 
 enum Engine {
     Builtin(Builtin),
-    Neural(Neural),
+    Neural(Box<Neural>),
 }
 
 /// How to go about one picture.
@@ -67,7 +67,7 @@ impl NoiseFilter {
             DenoiseMethod::Builtin => return Ok(Some(Self::builtin())),
         };
         let neural = network.map(|network| Neural::tested(device, network)).transpose()?;
-        Ok(neural.map(|neural| Self { method, engine: Engine::Neural(neural) }))
+        Ok(neural.map(|neural| Self { method, engine: Engine::Neural(Box::new(neural)) }))
     }
 
     pub fn method(&self) -> DenoiseMethod {

@@ -1,9 +1,10 @@
 //! What every neural denoiser shares: its inputs, its windows, and the test that it must pass.
 
-use candela_shaders::abi::{BALANCE_BLOCK, NetworkParams};
+use candela_shaders::abi::{BALANCE_BLOCK, Buffer, NetworkParams};
 use glam::{Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 
+use super::builtin::Builtin;
 use super::spans::{MARGIN, spans};
 use super::{Errand, Noisy, region_in};
 use crate::{Device, DeviceBuffer, DeviceError, FaultKind, Kernel, Result};
@@ -40,7 +41,7 @@ impl Planes<'_> {
 
 pub(super) trait Network {
     /// Whether it blurs textures, and can make a whole surface too bright or too dark. It then gets the light with no
-    /// textures, and its answer is brought back to the samples' level.
+    /// textures, and its answer is mixed with our own filter's and brought back to the samples' level.
     fn needs_help(&self) -> bool {
         false
     }
@@ -70,6 +71,8 @@ pub(super) struct Neural {
     network: Box<dyn Network>,
     store: PlaneStore,
     balances: Option<DeviceBuffer<Vec4>>,
+    filter: Builtin,
+    second_opinion: Option<DeviceBuffer<Vec4>>,
 }
 
 impl Neural {
@@ -94,7 +97,13 @@ impl Neural {
             |image: &[Vec4]| image.iter().map(|it| it.truncate().distance_squared(Vec3::splat(GREY))).sum();
         let [before, after]: [f32; 2] = [error(&noisy), error(&planes.answer.read(0..pixels)?)];
         if after < 0.5 * before {
-            return Ok(Self { network, store, balances: None });
+            return Ok(Self {
+                network,
+                store,
+                balances: None,
+                filter: Builtin::default(),
+                second_opinion: None,
+            });
         }
         let message = format!("it leaves {:.0}% of the error in a test picture", 100.0 * after / before);
         Err(DeviceError::new(FaultKind::Other, message))
@@ -108,6 +117,13 @@ impl Neural {
         clean: &DeviceBuffer<Vec4>,
     ) -> Result<bool> {
         let (film, [right, down, forward]) = (noisy.film, noisy.settings.view_axes());
+        let mut second_opinion = Buffer::EMPTY;
+        if self.network.needs_help() {
+            let filtered =
+                device.at_least(&mut self.second_opinion, "denoiser_opinion", film.radiance.len as usize)?;
+            self.filter.clean(device, noisy, errand.bands, filtered)?;
+            second_opinion = filtered.view();
+        }
         // A region sees nothing around it, as in a film that is cut to it.
         let mut areas = vec![[0, 0, film.width, film.height], region_in(film, noisy.settings)];
         areas.dedup();
@@ -129,6 +145,7 @@ impl Neural {
                         normal: plane(planes.normal),
                         answer: plane(planes.answer),
                         balances,
+                        second_opinion,
                         clean: clean.part(0..film.radiance.len as usize),
                         window: [column.window.start, row.window.start, column.window.end, row.window.end],
                         core: [column.core.start, row.core.start, column.core.end, row.core.end],

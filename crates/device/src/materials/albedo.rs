@@ -7,8 +7,8 @@ use std::f32::consts::TAU;
 use std::sync::{Arc, LazyLock, Mutex};
 
 use candela_shaders::abi::{
-    ALBEDO_COLUMNS, ALBEDO_ROWS, ANISOTROPY_STEPS, MAX_ANISOTROPY, MIN_ROUGHNESS, MIN_SHEEN_ROUGHNESS,
-    REFLECTION_SLICE,
+    ALBEDO_COLUMNS, ALBEDO_ROWS, ANISOTROPY_STEPS, LADDER_RUNGS, LEAST_IOR_CONTRAST, MAX_ANISOTROPY,
+    MIN_ROUGHNESS, MIN_SHEEN_ROUGHNESS, REFLECTION_SLICE, RUNGS_TO_DOUBLE,
 };
 use glam::{Vec2, Vec3};
 use rayon::prelude::*;
@@ -40,6 +40,7 @@ enum Run {
     Reflection,
     Anisotropic,
     Glass { step: i32 },
+    Ladder,
     Sheen,
 }
 
@@ -70,6 +71,12 @@ impl AlbedoTable {
         let step = (contrast.ln() * IOR_STEPS_PER_E_FOLD).round();
         let eta = 1.0 + (step / IOR_STEPS_PER_E_FOLD).exp();
         self.add(Run::Glass { step: step as i32 }, [Slice::Glass { eta }, Slice::Glass { eta: eta.recip() }])
+    }
+
+    pub fn add_ladder(&mut self) -> u32 {
+        let etas =
+            (0..LADDER_RUNGS).map(|rung| 1.0 + LEAST_IOR_CONTRAST * (rung as f32 / RUNGS_TO_DOUBLE).exp2());
+        self.add(Run::Ladder, etas.flat_map(|eta| [eta, eta.recip()]).map(|eta| Slice::Glass { eta }))
     }
 
     pub fn add_sheen(&mut self) -> u32 {

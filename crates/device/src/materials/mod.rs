@@ -1,27 +1,31 @@
 //! A scene's materials and textures, as the kernels in `shaders/kernels/material/` read them.
 
 mod albedo;
+mod detail;
 mod hardware_textures;
 mod images;
+mod mipmaps;
 mod records;
 mod texels;
 mod textures;
+mod tidying;
 
 use std::io;
 
+use bytemuck::Zeroable;
 use candela_scene::{Material, Scene};
 use candela_shaders::abi::{
-    MaterialCutout, MaterialFinish, MaterialLayers, MaterialMaps, MaterialTable, NO_CALLABLE,
-    TRIANGLE_HAS_CUTOUT, TRIANGLE_HAS_LAYERS, TexturedColor,
+    DecalRecord, MATERIAL_HAS_DETAIL, MaterialCutout, MaterialDetail, MaterialFinish, MaterialLayers,
+    MaterialMapping, MaterialMaps, MaterialTable, NO_CALLABLE, TRIANGLE_HAS_CUTOUT, TRIANGLE_HAS_LAYERS,
+    TexturedColor,
 };
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
 use crate::{Device, DeviceBuffer, PackOptions, Packed, PackedHandle, Packer, Result, Section};
-use albedo::AlbedoTable;
 use images::{ImageBlock, ImagesHeader};
-use records::Records;
-use textures::{DeviceTextures, PackedTextures, TextureList};
+use records::{Records, Tables};
+use textures::{DeviceTextures, PackedTextures};
 
 const CLAY_ALBEDO: f32 = 0.6;
 
@@ -31,6 +35,16 @@ pub enum Shading {
     Lambert,
     Simple,
     Full,
+    Rich,
+}
+
+/// What a material's surface bounds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Inside {
+    pub ior: f32,
+    /// Scattering counts too.
+    pub absorbs: bool,
+    pub scatters: bool,
 }
 
 /// What packing triangles and lights must know about a material.
@@ -40,6 +54,9 @@ pub struct MaterialTraits {
     pub triangle_flags: u32,
     /// It is solid, and clear enough that light goes straight through where it is flat.
     pub may_form_panes: bool,
+    pub inside: Option<Inside>,
+    /// It needs to know where its objects were loaded.
+    pub is_placed: bool,
     /// It may have a lobe that sends light paths on.
     pub casts_caustics: bool,
     /// Over its whole texture, if it has one.
@@ -73,6 +90,8 @@ pub(crate) struct PackedMaterialsHandle {
 struct MaterialsHeader {
     shading: Shading,
     all_triangle_flags: u32,
+    all_flags: u32,
+    any_scatters: bool,
     has_callables: bool,
     /// With a zero byte after each.
     names: Section<u8>,
@@ -82,6 +101,9 @@ struct MaterialsHeader {
     maps: Section<MaterialMaps>,
     layers: Section<MaterialLayers>,
     cutouts: Section<MaterialCutout>,
+    details: Section<MaterialDetail>,
+    mappings: Section<MaterialMapping>,
+    decals: Section<DecalRecord>,
     albedos: Section<Vec2>,
     textures: PackedTextures,
 }
@@ -94,14 +116,17 @@ impl PackedMaterials {
         options: &PackOptions,
         earlier: Option<&Self>,
     ) -> Result<(Self, Vec<MaterialTraits>)> {
-        let (mut textures, mut albedos) = (TextureList::new(&scene.images), AlbedoTable::default());
-        let mut records_of = |material: &Material| Records::new(material, &mut textures, &mut albedos);
+        let mut tables = Tables::of(scene);
+        let mut records_of = |material: &Material| Records::new(material, &mut tables);
         let records: Vec<_> = (scene.materials.iter())
             .map(|material| if options.clay { records_of(&clay(material)) } else { records_of(material) })
             .collect();
         fn column<T>(records: &[Records], field: fn(&Records) -> T) -> Vec<T> {
             records.iter().map(field).collect()
         }
+        let Tables { textures, albedos, decals, .. } = tables;
+        let all_flags = records.iter().fold(0, |all, record| all | record.finish.flags);
+        let detailed = if all_flags & MATERIAL_HAS_DETAIL == 0 { &[] } else { &records[..] };
         let mut packer = Packer::default();
         let (textures, images) =
             textures.pack(&mut packer, earlier.map_or(&[], |earlier| &earlier.images))?;
@@ -109,6 +134,10 @@ impl PackedMaterials {
             scene.materials.iter().flat_map(|material| material.name.bytes().filter(|&b| b != 0).chain([0]));
         let header = MaterialsHeader {
             all_triangle_flags: records.iter().fold(0, |all, record| all | record.traits.triangle_flags),
+            all_flags,
+            any_scatters: records
+                .iter()
+                .any(|record| record.traits.inside.is_some_and(|inside| inside.scatters)),
             has_callables: records.iter().any(|record| record.layers.callable != NO_CALLABLE),
             names: packer.add(Vec::from_iter(names)),
             shading: records.iter().map(|record| record.shading).max().unwrap_or(Shading::Lambert),
@@ -118,6 +147,11 @@ impl PackedMaterials {
             maps: packer.add(column(&records, |record| record.maps)),
             layers: packer.add(column(&records, |record| record.layers)),
             cutouts: packer.add(column(&records, |record| record.cutout)),
+            details: packer.add(column(detailed, |record| {
+                record.detail.as_deref().copied().unwrap_or_else(Zeroable::zeroed)
+            })),
+            mappings: packer.add(column(detailed, |record| record.mapping)),
+            decals: packer.add(decals),
             albedos: packer.add(albedos.into_table()),
             textures,
         };
@@ -136,7 +170,11 @@ impl PackedMaterials {
 
     /// The build that its dearest material needs.
     pub fn shading(&self) -> Shading {
-        if self.any_is(TRIANGLE_HAS_LAYERS) { Shading::Full } else { self.plain_shading() }
+        match () {
+            () if self.any_has(MATERIAL_HAS_DETAIL) => Shading::Rich,
+            () if self.any_is(TRIANGLE_HAS_LAYERS) => Shading::Full,
+            () => self.plain_shading(),
+        }
     }
 
     /// The build for the hits that do not need the full one.
@@ -148,6 +186,15 @@ impl PackedMaterials {
     /// Whether any material gives its triangles one of these `TRIANGLE_*` flags.
     pub(crate) fn any_is(&self, flags: u32) -> bool {
         self.records.header.all_triangle_flags & flags != 0
+    }
+
+    /// Whether any has one of these `MATERIAL_*` flags.
+    pub(crate) fn any_has(&self, flags: u32) -> bool {
+        self.records.header.all_flags & flags != 0
+    }
+
+    pub(crate) fn any_scatters(&self) -> bool {
+        self.records.header.any_scatters
     }
 
     pub(crate) fn name(&self, material: u32) -> Option<String> {
@@ -190,6 +237,9 @@ pub struct DeviceMaterials {
     maps: DeviceBuffer<MaterialMaps>,
     layers: DeviceBuffer<MaterialLayers>,
     cutouts: DeviceBuffer<MaterialCutout>,
+    details: DeviceBuffer<MaterialDetail>,
+    mappings: DeviceBuffer<MaterialMapping>,
+    decals: DeviceBuffer<DecalRecord>,
     albedos: DeviceBuffer<Vec2>,
     textures: DeviceTextures,
 }
@@ -206,6 +256,9 @@ impl DeviceMaterials {
             maps: device.upload_section("material_maps", memory, packed.maps)?,
             layers: device.upload_section("material_layers", memory, packed.layers)?,
             cutouts: device.upload_section("cutouts", memory, packed.cutouts)?,
+            details: device.upload_section("material_details", memory, packed.details)?,
+            mappings: device.upload_section("material_mappings", memory, packed.mappings)?,
+            decals: device.upload_section("material_decals", memory, packed.decals)?,
             albedos: device.upload_section("albedo_table", memory, packed.albedos)?,
             textures: DeviceTextures::upload(device, &packed.textures, memory, &materials.images, resident)?,
         })
@@ -219,6 +272,9 @@ impl DeviceMaterials {
             maps: self.maps.view(),
             layers: self.layers.view(),
             cutouts: self.cutouts.view(),
+            details: self.details.view(),
+            mappings: self.mappings.view(),
+            decals: self.decals.view(),
             textures: self.textures.records.view(),
             albedos: self.albedos.view(),
             samplers: self.textures.software_samplers.view(),

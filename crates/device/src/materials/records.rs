@@ -1,24 +1,23 @@
 //! One material, turned into the records that kernels read.
 
-use candela_scene::{Material, Slot, Texture};
+use candela_scene::{Material, Scene};
 use candela_shaders::abi::{
-    CLEAR_ROUGHNESS, FOCUSING_ROUGHNESS, MATERIAL_ABSORBS, MATERIAL_ANISOTROPY_ONLY_ROUGHENS,
-    MATERIAL_FOCUSES, MATERIAL_HAS_LAYERS, MATERIAL_HAS_MAPS, MATERIAL_IS_OUTLINE, MATERIAL_IS_THIN_WALLED,
-    MATERIAL_USES_VERTEX_COLORS, MIN_ROUGHNESS, MaterialCutout, MaterialFinish, MaterialLayers, MaterialMaps,
-    NO_CALLABLE, NO_TEXTURE, TRIANGLE_HAS_CUTOUT, TRIANGLE_HAS_LAYERS, TRIANGLE_IS_GLASS, TRIANGLE_IS_PANE,
-    TRIANGLE_IS_SINGLE_SIDED, TexturedColor,
+    self, CLEAR_ROUGHNESS, DecalRecord, FOCUSING_ROUGHNESS, MIN_ROUGHNESS, MaterialCutout, MaterialDetail,
+    MaterialFinish, MaterialLayers, MaterialMapping, MaterialMaps, NO_CALLABLE, NO_TEXTURE,
+    TRIANGLE_HAS_CUTOUT, TRIANGLE_HAS_LAYERS, TRIANGLE_IS_GLASS, TRIANGLE_IS_PANE, TRIANGLE_IS_SINGLE_SIDED,
+    TexturedColor,
 };
 use glam::Vec3;
 
 use super::albedo::AlbedoTable;
+use super::detail::{self, has_detail, is_placed};
 use super::texels::Reading;
 use super::textures::TextureList;
-use super::{MaterialTraits, Shading};
+use super::tidying::tidied;
+use super::{Inside, MaterialTraits, Shading};
 
 /// How high white stands above black in a bump map of strength 1, in widths of the texture.
 const BUMP_HEIGHT: f32 = 0.005;
-/// Solid glass this close to an index of 1 hardly bends light, so its roughness cannot show.
-const MIN_ROUGH_IOR_CONTRAST: f32 = 0.01;
 const MAX_IOR: f32 = 10.0;
 
 pub(super) struct Records {
@@ -28,20 +27,48 @@ pub(super) struct Records {
     pub maps: MaterialMaps,
     pub layers: MaterialLayers,
     pub cutout: MaterialCutout,
+    pub detail: Option<Box<MaterialDetail>>,
+    pub mapping: MaterialMapping,
     /// What it asks of the kernels that shade all else, which may sample its light.
     pub shading: Shading,
     pub traits: MaterialTraits,
 }
 
+/// What the records of all materials point into.
+pub(super) struct Tables<'a> {
+    pub scene: &'a Scene,
+    pub textures: TextureList<'a>,
+    pub albedos: AlbedoTable,
+    pub decals: Vec<DecalRecord>,
+}
+
+impl<'a> Tables<'a> {
+    pub fn of(scene: &'a Scene) -> Self {
+        Self {
+            scene,
+            textures: TextureList::new(&scene.images),
+            albedos: AlbedoTable::default(),
+            decals: Vec::new(),
+        }
+    }
+}
+
 impl Records {
-    pub fn new(material: &Material, textures: &mut TextureList, albedos: &mut AlbedoTable) -> Self {
-        let material = &tidied(material);
-        let mut colored = |color, texture: &Option<Texture>| TexturedColor {
-            color,
-            texture: textures.add(texture, Reading::Color),
+    pub fn new(material: &Material, Tables { scene, textures, albedos, decals }: &mut Tables) -> Self {
+        let material = &tidied(material, scene, textures);
+        // A cut-out's image may hold anything where it is clear, which a mipmap would mix in.
+        let base_color_texture = match material.has_cutout() {
+            true => textures.add(&material.base_color_texture, Reading::Color),
+            false => textures.add_reducible(&material.base_color_texture),
         };
-        let base_color = colored(material.base_color, &material.base_color_texture);
-        let emission = colored(material.emission, &material.emission_texture);
+        let base_color = TexturedColor { color: material.base_color, texture: base_color_texture };
+        let emission = TexturedColor {
+            color: material.emission,
+            texture: textures.add(&material.emission_texture, Reading::Color),
+        };
+        let has_detail = has_detail(material);
+        let detail = has_detail.then(|| Box::new(detail::detail(material, textures, decals.len())));
+        decals.extend(material.decals.iter().map(|decal| detail::decal(decal, scene, textures)));
         let maps = maps(material, textures);
         let layers = layers(material, textures, albedos);
         let cutout = MaterialCutout {
@@ -55,11 +82,12 @@ impl Records {
             [maps.specular, maps.metallic, maps.roughness, maps.normal, maps.bump] != [NO_TEXTURE; 5];
         let has_grain = material.anisotropy > 0.0 || material.callable.is_some();
         let has_layers = has_grain
+            || has_detail
             || material.is_outline
             || material.transmits()
             || material.is_coated()
             || material.has_fuzz();
-        let is_textured = material.textures().next().is_some();
+        let is_textured = material.is_textured();
         let has_cutout = material.has_cutout();
         let is_glossy = material.reflects() || material.metallic > 0.0;
         if is_glossy || has_layers {
@@ -74,22 +102,33 @@ impl Records {
         let is_all_metal_or_glass = is_whole(material.metallic, maps.metallic)
             || is_whole(material.transmission, layers.transmission_texture);
         let coat_roughness = material.is_coated().then_some(material.coat_roughness);
+        let roughest =
+            material.roughness + material.pattern_roughness.max(0.0) * f32::from(material.has_pattern());
         let focuses = is_all_metal_or_glass
-            && material.roughness.max(coat_roughness.unwrap_or(0.0)) <= FOCUSING_ROUGHNESS
-            && !(has_grain || material.has_fuzz() || material.is_outline);
+            && roughest.max(coat_roughness.unwrap_or(0.0)) <= FOCUSING_ROUGHNESS
+            && !(has_grain || material.has_fuzz() || material.is_outline)
+            && material.decals.is_empty();
+        let scatters = material.is_cloudy() || material.has_solid_subsurface();
+        let absorbs = scatters || material.has_depth() && material.transmission_color != Vec3::ONE;
         let flags = flags_of([
-            (focuses, MATERIAL_FOCUSES),
-            (material.uses_vertex_colors, MATERIAL_USES_VERTEX_COLORS),
-            (has_maps, MATERIAL_HAS_MAPS),
-            (has_layers, MATERIAL_HAS_LAYERS),
-            (material.thin_walled, MATERIAL_IS_THIN_WALLED),
-            (material.is_solid_glass() && material.has_depth(), MATERIAL_ABSORBS),
-            (material.anisotropy_only_roughens, MATERIAL_ANISOTROPY_ONLY_ROUGHENS),
-            (material.is_outline, MATERIAL_IS_OUTLINE),
+            (focuses, abi::MATERIAL_FOCUSES),
+            (material.uses_vertex_colors, abi::MATERIAL_USES_VERTEX_COLORS),
+            (has_maps, abi::MATERIAL_HAS_MAPS),
+            (has_layers, abi::MATERIAL_HAS_LAYERS),
+            (material.thin_walled, abi::MATERIAL_IS_THIN_WALLED),
+            (absorbs, abi::MATERIAL_ABSORBS),
+            (material.has_inside(), abi::MATERIAL_HAS_INSIDE),
+            (has_detail, abi::MATERIAL_HAS_DETAIL),
+            (material.is_open_pbr(), abi::MATERIAL_IS_OPEN_PBR),
+            (is_placed(material), abi::MATERIAL_IS_PLACED),
+            (material.has_solid_subsurface() && material.transmission < 1.0, abi::MATERIAL_HAS_SUBSURFACE),
+            (material.edge_radius > 0.0, abi::MATERIAL_ROUNDS_EDGES),
+            (material.anisotropy_only_roughens, abi::MATERIAL_ANISOTROPY_ONLY_ROUGHENS),
+            (material.is_outline, abi::MATERIAL_IS_OUTLINE),
         ]);
-        let is_glass = material.transmits();
+        let is_glass = material.lets_light_in();
         let may_be_clear =
-            is_glass && (material.roughness <= CLEAR_ROUGHNESS || maps.roughness != NO_TEXTURE);
+            material.transmits() && (material.roughness <= CLEAR_ROUGHNESS || maps.roughness != NO_TEXTURE);
         let emission_texture = material.emission_texture.as_ref();
         let traits = MaterialTraits {
             triangle_flags: flags_of([
@@ -99,7 +138,9 @@ impl Records {
                 (has_layers, TRIANGLE_HAS_LAYERS),
                 (material.single_sided && !is_glass, TRIANGLE_IS_SINGLE_SIDED),
             ]),
-            may_form_panes: may_be_clear && !material.thin_walled,
+            may_form_panes: may_be_clear && !material.thin_walled && !scatters,
+            inside: material.has_inside().then_some(Inside { ior: layers.ior, absorbs, scatters }),
+            is_placed: is_placed(material),
             casts_caustics: focuses
                 || may_be_clear && maps.roughness != NO_TEXTURE
                 || (is_glossy || is_glass) && material.roughness < MIN_ROUGHNESS
@@ -121,6 +162,8 @@ impl Records {
             maps,
             layers,
             cutout,
+            detail,
+            mapping: detail::mapping(material, scene),
             shading,
             traits,
         }
@@ -129,30 +172,6 @@ impl Records {
 
 fn flags_of<const N: usize>(flags: [(bool, u32); N]) -> u32 {
     flags.into_iter().filter_map(|(is_set, flag)| is_set.then_some(flag)).sum()
-}
-
-/// With every value in its range, and without what cannot show.
-fn tidied(material: &Material) -> Material {
-    let mut tidy = material.clone();
-    for parameter in Material::PARAMETERS {
-        parameter.set(&mut tidy, parameter.about.form.domain.clamp(parameter.get(material)));
-    }
-    // A model's index may lie past those that users can set, and gives an opaque surface its reflectance.
-    tidy.ior = material.ior;
-    if tidy.is_solid_glass() && (tidy.ior - 1.0).abs() < MIN_ROUGH_IOR_CONTRAST {
-        tidy.roughness = 0.0;
-    }
-    if let (Some(cutoff), None, false) = (tidy.opacity_cutoff, &tidy.opacity_texture, tidy.uses_vertex_alpha)
-    {
-        tidy.opacity = f32::from(tidy.opacity >= cutoff);
-        tidy.opacity_cutoff = None;
-    }
-    for slot in Slot::all() {
-        if slot.of(&tidy).is_some() && !slot.shows_in(&tidy) {
-            *slot.of_mut(&mut tidy) = None;
-        }
-    }
-    tidy
 }
 
 fn finish(material: &Material, textures: &mut TextureList, flags: u32) -> MaterialFinish {
@@ -175,61 +194,79 @@ fn maps(material: &Material, textures: &mut TextureList) -> MaterialMaps {
         bump: textures.add_scalar(&material.bump_texture),
         normal_strength: material.normal_strength,
         bump_height: material.bump_strength * BUMP_HEIGHT,
-        padding: 0,
+        green_sign: if material.normal_flips_green { -1.0 } else { 1.0 },
     }
+}
+
+/// Of its glass, as `medium_of` finds it where there is no texture.
+fn extinction_of(material: &Material) -> Vec3 {
+    if !material.has_depth() {
+        return Vec3::ZERO;
+    }
+    let absorbed = -material.transmission_color.max(Vec3::splat(1e-6)).ln() - material.transmission_scatter;
+    let extinction = absorbed - absorbed.min_element().min(0.0) + material.transmission_scatter;
+    (extinction / material.transmission_depth).min(Vec3::MAX)
 }
 
 fn layers(material: &Material, textures: &mut TextureList, albedos: &mut AlbedoTable) -> MaterialLayers {
     // A callable program may turn any lobe on.
     let may_change = material.callable.is_some();
-    let is_rough = material.roughness >= MIN_ROUGHNESS;
-    let has_rough_glass = may_change || material.is_solid_glass() && is_rough;
-    let is_anisotropic =
-        may_change || material.anisotropy > 0.0 && (is_rough || material.anisotropy_only_roughens);
+    let has_detail = has_detail(material);
+    // A coat, a pattern or a label may roughen it.
+    let is_rough =
+        material.roughness >= MIN_ROUGHNESS || has_detail && (material.is_coated() || is_placed(material));
+    let has_rough_glass = may_change || material.has_inside() && is_rough;
+    let is_anisotropic = may_change
+        || material.has_brushed_coat()
+        || material.is_brushed() && (is_rough || material.anisotropy_only_roughens);
     let ior = material.ior.clamp(1.0 / MAX_IOR, MAX_IOR);
-    let has_sheen = may_change || material.has_fuzz();
+    let has_sheen = may_change || material.has_fuzz() && !material.is_open_pbr();
     MaterialLayers {
         transmission: material.transmission,
         transmission_texture: textures.add_scalar(&material.transmission_texture),
         ior,
-        glass_slice: if has_rough_glass { albedos.add_glass(ior) } else { 0 },
+        glass_slice: if has_rough_glass && !has_detail { albedos.add_glass(ior) } else { 0 },
         coat: material.coat,
         coat_texture: textures.add_scalar(&material.coat_texture),
         coat_roughness: material.coat_roughness,
         coat_roughness_texture: textures.add_scalar(&material.coat_roughness_texture),
-        sheen_color: material.fuzz_color * material.fuzz_weight,
+        sheen_color: material.fuzz_color
+            * if has_detail && material.has_fuzz() { 1.0 } else { material.fuzz_weight },
         sheen_roughness: material.fuzz_roughness,
         anisotropy: material.anisotropy,
         anisotropy_turns: material.anisotropy_rotation,
         first_anisotropic_slice: if is_anisotropic { albedos.add_anisotropic() } else { 0 },
         sheen_slice: if has_sheen { albedos.add_sheen() } else { 0 },
-        absorption: -material.transmission_color.max(Vec3::splat(1e-6)).ln() / material.transmission_depth.max(1e-9),
+        absorption: extinction_of(material),
         callable: material.callable.unwrap_or(NO_CALLABLE),
         sheen_color_texture: textures.add(&material.fuzz_color_texture, Reading::Color),
         sheen_roughness_texture: textures.add_scalar(&material.fuzz_roughness_texture),
         anisotropy_texture: textures.add(&material.anisotropy_texture, Reading::Vector),
         coat_normal_texture: textures.add(&material.coat_normal_texture, Reading::Vector),
         coat_normal_strength: material.coat_normal_strength,
-        padding: [0; 3],
+        first_ladder_slice: if has_rough_glass { albedos.add_ladder() } else { 0 },
+        padding: [0; 2],
     }
 }
 
 #[cfg(test)]
 mod tests {
     use bytemuck::bytes_of;
-    use candela_scene::{Image, Pixels};
+    use candela_scene::{Image, Pixels, Slot, Standard, Texture};
 
     use super::*;
 
     #[test]
     fn every_parameter_and_every_texture_reaches_the_records() {
-        let images = [Image { name: String::new(), width: 1, height: 1, pixels: Pixels::Gray8(vec![9]) }];
-        let mut albedos = AlbedoTable::default();
-        let mut bytes = |material: &Material| {
-            let Records { base_color, emission, finish, maps, layers, cutout, .. } =
-                &Records::new(material, &mut TextureList::new(&images), &mut albedos);
-            let colors = [bytes_of(base_color), bytes_of(emission)].concat();
-            [&colors, bytes_of(finish), bytes_of(maps), bytes_of(layers), bytes_of(cutout)].concat()
+        let images = vec![Image { name: String::new(), width: 1, height: 1, pixels: Pixels::Gray8(vec![9]) }];
+        let meshes = vec![candela_scene::Mesh::default()];
+        let scene = Scene { images, meshes, meters_per_unit: Some(0.01), ..Scene::default() };
+        let bytes = |material: &Material| {
+            let Records { base_color, emission, finish, maps, layers, cutout, detail, mapping, .. } =
+                &Records::new(material, &mut Tables::of(&scene));
+            let colors = [bytes_of(base_color), bytes_of(emission), bytes_of(mapping)].concat();
+            let detail = bytes_of(&**detail.as_ref().unwrap());
+            [&colors, bytes_of(finish), bytes_of(maps), bytes_of(layers), bytes_of(cutout), detail].concat()
         };
         let change = |material: &mut Material, parameter: &candela_scene::MaterialParameter| {
             parameter.set(material, parameter.about.form.other_than(parameter.get(material)));
@@ -237,6 +274,7 @@ mod tests {
         let mut full = Material::default();
         Material::PARAMETERS.iter().for_each(|parameter| change(&mut full, parameter));
         Slot::all().for_each(|slot| *slot.of_mut(&mut full) = Some(Texture::of_image(0)));
+        (full.thin_walled, full.standard) = (false, Standard::OpenPbr);
         let usual = bytes(&full);
         for parameter in Material::PARAMETERS {
             let mut other = full.clone();

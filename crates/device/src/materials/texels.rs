@@ -16,7 +16,7 @@ pub(super) static LINEAR_FROM_SRGB8: LazyLock<[f32; 256]> =
     LazyLock::new(|| array::from_fn(|code| linear_from_srgb(code as f32 / 255.0)));
 
 /// Texture units decode only 8-bit sRGB. Sixteen linear bits are enough for the rest.
-static LINEAR_FROM_SRGB16: LazyLock<Vec<u16>> = LazyLock::new(|| {
+pub(super) static LINEAR_FROM_SRGB16: LazyLock<Vec<u16>> = LazyLock::new(|| {
     (0..=u16::MAX)
         .map(|code| (linear_from_srgb(f32::from(code) / 65535.0) * 65535.0).round() as u16)
         .collect()
@@ -30,6 +30,8 @@ fn linear_from_srgb(encoded: f32) -> f32 {
 pub(super) enum Reading {
     /// sRGB, unless the image is floating point.
     Color,
+    /// A colour at a level of its mipmap, from 1. Each is a quarter as wide as the last.
+    Reduced(u32),
     Vector,
     /// With the bits of `Texture::levels`.
     Scalar(Channel, [u32; 2]),
@@ -47,6 +49,9 @@ pub(super) struct PackedImage {
 
 impl PackedImage {
     pub fn new<'a>(image: &'a Image, reading: Reading, packer: &mut Packer<'a>) -> Self {
+        if let Reading::Reduced(level) = reading {
+            return super::mipmaps::reduced(image, level, packer);
+        }
         let format = match (&image.pixels, reading) {
             (Pixels::Gray8(_) | Pixels::Rgba8(_), Reading::Color) => TEXELS_SRGB8,
             (Pixels::Gray8(_) | Pixels::Rgba8(_), _) => TEXELS_U8,
@@ -55,7 +60,7 @@ impl PackedImage {
         };
         let channel = match reading {
             Reading::Scalar(channel, levels) => Some((channel as usize, levels.map(f32::from_bits))),
-            Reading::Color | Reading::Vector => None,
+            _ => None,
         };
         let texels = match &image.pixels {
             Pixels::Gray8(pixels) => add_texels(packer, pixels, channel, |gray| [gray, gray, gray, u8::MAX]),

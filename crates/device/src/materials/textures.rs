@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use super::hardware_textures::TextureObjects;
 use super::images::{DeviceImages, ImageBlock, ImagePlace, ImageUse, image_of, place_images};
+use super::mipmaps;
 use super::texels::{self, LINEAR_FROM_SRGB8, PackedImage, Reading};
 use crate::{Device, DeviceBuffer, Packer, Result, Section, SharedMemory};
 
@@ -66,6 +67,30 @@ impl<'a> TextureList<'a> {
         texture.as_ref().map_or(NO_TEXTURE, |map| {
             self.add(texture, Reading::Scalar(map.channel, map.levels.map(f32::to_bits)))
         })
+    }
+
+    /// With a mipmap, where one can serve.
+    pub fn add_reducible(&mut self, texture: &Option<Texture>) -> u32 {
+        let first = self.add(texture, Reading::Color);
+        if let Some(Texture {
+            images: TextureImages::Single(image),
+            nearest: false,
+            uses_second_uvs: false,
+            wrap,
+            ..
+        }) = *texture
+        {
+            let levels = mipmaps::levels_of(&self.scene_images[image as usize]);
+            (1..=levels).for_each(|level| self.add_record(Some(image), Reading::Reduced(level), wrap, false));
+            self.records[first as usize].reductions = levels as u16;
+        }
+        first
+    }
+
+    /// Its width over its height.
+    pub fn aspect_of(&self, image: u32) -> f32 {
+        let Image { width, height, .. } = self.scene_images[image as usize];
+        width as f32 / height as f32
     }
 
     /// Returns the number by which kernels know it.

@@ -103,7 +103,7 @@ impl Linked {
         };
         let module_options = sys::ModuleOptions {
             optimisation: sys::FULL_OPTIMISATION,
-            debugging: if validates { sys::DEBUG_LINES } else { sys::DEBUG_NOTHING },
+            debugging: sys::DEBUG_NOTHING,
             ..Zeroable::zeroed()
         };
         let (log, log_bytes, null) = (ptr::null_mut(), ptr::null_mut(), ptr::null_mut());

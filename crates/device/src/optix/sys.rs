@@ -43,7 +43,6 @@ pub struct ContextOptions {
 
 pub const FULL_OPTIMISATION: u32 = 0x2343;
 pub const DEBUG_NOTHING: u32 = 0x2350;
-pub const DEBUG_LINES: u32 = 0x2351;
 
 #[repr(C)]
 #[derive(Zeroable)]

@@ -37,9 +37,7 @@ impl PackedArrangement {
         let (header, layout) = (&geometry.header, &geometry.header.sources.layout);
         let scaling = DAffine3::from_scale(DVec3::splat(header.world.scale.into()));
         let (mut pose_numbers, mut poses, mut drawn_triangles) = (Vec::new(), Vec::new(), 0);
-        for ((instance, placement), &mesh) in
-            scene.instances.iter().zip(placements).zip(geometry.mesh_of_object())
-        {
+        for (object, (placement, &mesh)) in placements.iter().zip(geometry.mesh_of_object()).enumerate() {
             let (copy, is_in_world) =
                 (&layout.copies[mesh as usize], (mesh as usize) < header.meshes_in_world);
             let shows = !placement.is_hidden && !copy.triangles.is_empty();
@@ -48,14 +46,8 @@ impl PackedArrangement {
                 _ if !shows => OBJECT_IS_HIDDEN,
                 None if is_in_world => OBJECT_IS_STILL,
                 moved => {
-                    let loaded_from_stored = match is_in_world {
-                        true => scaling.inverse(),
-                        false => {
-                            instance.world_from_mesh.as_daffine3()
-                                * copy.stored_from_mesh.as_daffine3().inverse()
-                        }
-                    };
-                    let placed = scaling * moved.unwrap_or_default().as_daffine3() * loaded_from_stored;
+                    let loaded = loaded_from_stored(scene, geometry, object);
+                    let placed = scaling * moved.unwrap_or_default().as_daffine3() * loaded;
                     let is_glass = layout.part_materials[copy.parts.clone()].iter().any(|&material| {
                         traits[placement.material.unwrap_or(material) as usize].triangle_flags
                             & TRIANGLE_IS_GLASS
@@ -91,6 +83,18 @@ impl PackedArrangement {
 
     pub fn poses(&self) -> &[Pose] {
         self.header.poses.of(&self.memory)
+    }
+}
+
+/// From the space that an object's mesh is stored in, to where its file has it.
+pub(super) fn loaded_from_stored(scene: &Scene, geometry: &PackedGeometry, object: usize) -> DAffine3 {
+    let (header, mesh) = (&geometry.header, geometry.mesh_of_object()[object] as usize);
+    match mesh < header.meshes_in_world {
+        true => DAffine3::from_scale(DVec3::splat(header.world.scale.into())).inverse(),
+        false => {
+            scene.instances[object].world_from_mesh.as_daffine3()
+                * header.sources.layout.copies[mesh].stored_from_mesh.as_daffine3().inverse()
+        }
     }
 }
 

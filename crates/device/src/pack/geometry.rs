@@ -26,13 +26,19 @@ pub struct WorldFrame {
     origin: DVec3,
     /// World units in one of the file's. A power of two.
     pub scale: f32,
+    /// Of the scene's box as it was loaded, in world units.
+    pub center: Vec3,
+    pub diagonal: f32,
 }
 
 impl WorldFrame {
     fn of(scene: &Scene) -> Self {
         let (low, high) = scene.bounds();
         let size = (low - scene.origin).abs().max((high - scene.origin).abs()).max_element();
-        Self { origin: scene.origin, scale: unit_scale(size as f32) }
+        let scale = unit_scale(size as f32);
+        let [center, sides] =
+            [low.midpoint(high) - scene.origin, high - low].map(|it| (it * f64::from(scale)).as_vec3());
+        Self { origin: scene.origin, scale, center, diagonal: sides.length() }
     }
 
     pub fn point(&self, in_file: DVec3) -> Vec3 {

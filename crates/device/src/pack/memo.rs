@@ -4,6 +4,8 @@ use std::collections::HashMap;
 use std::hash::Hash;
 use std::sync::{Arc, Mutex};
 
+use glam::{DMat3, DVec3, Vec3};
+
 use crate::base::locked;
 
 /// A stored mesh, its materials that are clear glass, and how it is stretched.
@@ -15,6 +17,20 @@ pub(super) struct Memo {
     pub lowest: Answers<(u32, [u32; 3]), f32>,
     /// The ids of its panes' triangles.
     pub panes: Answers<GlassOfMesh, Arc<Vec<u32>>>,
+    /// By stored part.
+    pub shells: Answers<usize, Shell>,
+}
+
+/// The sums over some triangles.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Shell {
+    pub area: f64,
+    /// Of their normals, by area. It is zero for a closed surface.
+    pub facing: DVec3,
+    /// Of each one's middle times its normal, by area. For a closed surface it is the volume times the identity.
+    pub moment: DMat3,
+    pub low: Vec3,
+    pub high: Vec3,
 }
 
 /// Those of this edit and of the one before. A drag would otherwise leave one behind at each step.

@@ -58,7 +58,12 @@ pub(super) struct Dresser<'a> {
 }
 
 impl Dresser<'_> {
-    fn stored_parts(&self, object: usize) -> Range<usize> {
+    pub fn shown(&self) -> impl Iterator<Item = usize> {
+        let pose_numbers = self.arrangement.pose_numbers();
+        (0..pose_numbers.len()).filter(|&object| pose_numbers[object] != OBJECT_IS_HIDDEN)
+    }
+
+    pub fn stored_parts(&self, object: usize) -> Range<usize> {
         self.geometry.header.sources.layout.copies[self.geometry.mesh_of_object()[object] as usize]
             .parts
             .clone()
@@ -141,9 +146,7 @@ impl Dresser<'_> {
     pub fn table(&self) -> PartTable {
         let (sources, pose_numbers) = (&self.geometry.header.sources, self.arrangement.pose_numbers());
         sources.memo.panes.begin_edit();
-        let shown = Vec::from_iter(
-            (0..pose_numbers.len()).filter(|&object| pose_numbers[object] != OBJECT_IS_HIDDEN),
-        );
+        let shown = Vec::from_iter(self.shown());
         let has_own_emitters = self.meshes_with_own_emitters(&shown);
         let away = Part { material: TRIANGLE_IS_AWAY, first_label: 0, label_count: 0, first_id: 0 };
         let mut table = PartTable {

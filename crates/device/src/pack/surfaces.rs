@@ -1,14 +1,15 @@
 //! The tables that any edit replaces: the objects' parts, and the lights.
 
 use candela_shaders::abi::{
-    EMITTER_IS_MIRRORED, EMITTER_IS_OUTSIDE_TREE, EMITTER_ONE_SIDED, EMITTER_POINT, EMITTER_TWO_SIDED,
-    Emitter, LAMP_MATERIAL, Label, LightNode, MATERIAL_BITS, Part, Sun, TRIANGLE_HAS_CUTOUT,
+    Body, EMITTER_IS_MIRRORED, EMITTER_IS_OUTSIDE_TREE, EMITTER_ONE_SIDED, EMITTER_POINT, EMITTER_TWO_SIDED,
+    Emitter, LAMP_MATERIAL, Label, LightNode, MATERIAL_BITS, Part, Rest, Sun, TRIANGLE_HAS_CUTOUT,
     TRIANGLE_IS_PANE, TRIANGLE_IS_SINGLE_SIDED, Triangle,
 };
 use glam::{Mat3, Vec3};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::bodies::Solid;
 use super::lamps::Lamps;
 use super::light_tree;
 use super::parts::{Caster, Dresser, Outfit, PartTable};
@@ -21,6 +22,9 @@ pub(crate) struct SurfacesHeader {
     pub part_offsets: Section<u32>,
     pub parts: Section<Part>,
     pub labels: Section<Label>,
+    pub bodies: Section<Body>,
+    pub solids: Section<Solid>,
+    pub rests: Section<Rest>,
     pub has_panes: bool,
     /// The cosine between the axis and the rim of the narrowest spot lamp. -1 with none.
     pub narrowest_cone: f32,
@@ -60,11 +64,15 @@ impl PackedSurfaces {
         let mut flags =
             table.parts.iter().map(|part| part.material).chain(labels.iter().map(|label| label.flags));
         let has_panes = flags.any(|flags| flags & TRIANGLE_IS_PANE != 0);
+        let (bodies, solids) = dresser.bodies(&table, &emitters);
         let mut packer = Packer::default();
         let header = SurfacesHeader {
             part_offsets: packer.add(table.offsets),
             parts: packer.add(table.parts),
             labels: packer.add(labels),
+            bodies: packer.add(bodies),
+            solids: packer.add(solids),
+            rests: packer.add(dresser.rests()),
             has_panes,
             narrowest_cone,
             casters: packer.add(dresser.casters()),

@@ -6,6 +6,7 @@ use candela_shaders::abi::{self, Batch, Buffer, Job, Samples};
 use glam::Vec3;
 
 use super::Tracer;
+use super::surroundings::surroundings;
 use crate::pack::WorldFrame;
 use crate::{MAX_BOUNCES, PixelFilter, RenderSettings, Result, View};
 
@@ -31,6 +32,12 @@ impl Tracer {
             records: Buffer::EMPTY,
             rays: film.rays.view(),
             camera: camera(settings, world),
+            surroundings: surroundings(
+                &scene.packed,
+                &scene.eye,
+                world.point(settings.camera.eye),
+                &settings.sampling,
+            ),
             batch: Batch::zeroed(),
             // Nearby seeds must not give related points.
             seed: (settings.sampling.seed.wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32,

@@ -147,7 +147,7 @@ impl Tracer {
 
     pub(super) fn pipeline(&self, job: &Job) -> Result<Pipeline> {
         let pipeline =
-            Pipeline::of(self.scene()?, job.view == abi::VIEW_LIGHT, job.is_transparent != 0, self.wanted()?);
+            Pipeline::of(self.scene()?, job.view == abi::VIEW_LIGHT, &self.film()?.settings, self.wanted()?);
         Ok(if job.guiding.cells.len > 0 { pipeline.guided() } else { pipeline })
     }
 

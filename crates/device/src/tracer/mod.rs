@@ -15,6 +15,7 @@ mod resident;
 mod samples;
 mod self_test;
 mod sobol;
+mod surroundings;
 mod survey;
 mod wavefront;
 
@@ -27,7 +28,7 @@ pub use probes::Picked;
 
 use std::cell::RefCell;
 
-use candela_shaders::abi::{SLOT_BITS, TRIANGLE_HAS_LAYERS};
+use candela_shaders::abi::SLOT_BITS;
 
 use crate::accelerator::{Accelerator, Software, Subject};
 use crate::base::megabytes;
@@ -42,7 +43,7 @@ use frames::Frames;
 use hard_light::HardLight;
 use resident::{ResidentEnvironment, ResidentScene};
 use samples::Wanted;
-use wavefront::{CARRY_PHOTONS, Extras, MERGE, Pipeline, Queues};
+use wavefront::{Extras, Pipeline, Queues};
 
 /// Each bounce ends with a moment in which the card runs empty. This many paths make that a small share.
 const PATHS_PER_MULTIPROCESSOR: u64 = 80 * 1024;
@@ -115,8 +116,8 @@ impl Tracer {
         let film_snapshot_and_frame = layout.bytes() + layout.snapshot_bytes() + 4 * layout.pixel_count();
         let film = paging::band_of(layout, self.film_limit_bytes)
             .map_or(film_snapshot_and_frame, |band| band.bytes());
-        let queues =
-            FEWEST_PATHS_IN_FLIGHT * Extras { samples: Wanted::by(layout), layers: true }.bytes_per_path();
+        let queues = FEWEST_PATHS_IN_FLIGHT
+            * Extras::of(scene, &settings.sampling, Wanted::by(layout)).bytes_per_path();
         scene.device_bytes() + environment.map_or(0, PackedEnvironment::bytes) + film as u64 + queues
     }
 
@@ -143,6 +144,12 @@ impl Tracer {
     /// Whether the scene is the one on the device, or an edit of it.
     pub fn has_version_of(&self, scene: &PackedScene) -> bool {
         self.scene.as_ref().is_some_and(|own| own.packed.materials.shares_images_with(&scene.materials))
+    }
+
+    /// Does a short piece of `set_bvh`'s work, so that frames can go on between the pieces. True once none is left.
+    pub fn preload_bvh(&mut self, bvh: &PackedBvh) -> Result<bool> {
+        let can_wait = self.accelerator.is_ready() && self.device.cuda().is_some();
+        if can_wait { self.accelerator.preload(&self.device, bvh) } else { Ok(true) }
     }
 
     /// The image does not depend on the tree, so the film may keep its samples.
@@ -196,8 +203,7 @@ impl Tracer {
             if settings.view == View::TraversalSteps && lacks_trees {
                 self.step_counter.insert(Software::default()).arrange(scene.subject(&self.device))?;
             }
-            let pipeline =
-                |gathers_light| Pipeline::of(scene, gathers_light, settings.backdrop.transparent, wanted);
+            let pipeline = |gathers_light| Pipeline::of(scene, gathers_light, settings, wanted);
             let pipelines = [
                 Some(pipeline(settings.view == View::Light)),
                 settings.guide_layers.then(|| pipeline(false)),
@@ -205,7 +211,7 @@ impl Tracer {
             let mut kernels =
                 Vec::from_iter(pipelines.iter().flatten().flat_map(|it| it.kernels()).chain([DEVELOP]));
             if settings.view == View::Light && self.may_have_caustics()? {
-                kernels.extend([CARRY_PHOTONS].into_iter().chain(MERGE).chain(PhotonMap::KERNELS));
+                kernels.extend(pipeline(true).photon_kernels().into_iter().chain(PhotonMap::KERNELS));
             }
             // With nothing in its cache, the driver takes up to a second for each.
             let prepare_tracing = || {
@@ -260,10 +266,7 @@ impl Tracer {
             true => PATHS_BESIDE_A_LARGE_FILM,
             false => layout.pixel_count() as u64 * MOST_PATHS_PER_PIXEL,
         };
-        let extras = Extras {
-            samples: self.wanted()?,
-            layers: self.scene()?.packed.materials.any_is(TRIANGLE_HAS_LAYERS),
-        };
+        let extras = Extras::of(&self.scene()?.packed, &self.film()?.settings.sampling, self.wanted()?);
         loop {
             let capacity = self.paths_in_flight.min(useful) as usize;
             if self.queues.as_ref().is_some_and(|queues| queues.capacity() >= capacity && queues.has(extras))

@@ -26,7 +26,7 @@ pub struct Bounce {
     pub throughput: Vec3,
     /// What the surface or the sky added to the sample.
     pub emitted: Vec3,
-    /// This and the next three are none when the ray left the scene.
+    /// This and the next three are none when the ray left the scene. The three are also none when it scattered in a medium.
     pub position: Option<DVec3>,
     pub triangle: Option<u32>,
     pub instance: Option<u32>,
@@ -49,7 +49,8 @@ impl Bounce {
             direction: record.direction,
             throughput: record.throughput,
             emitted: record.emitted,
-            position: is_hit.then(|| world.point_in_file(record.position)),
+            position: (is_hit || record.was_reached == abi::SCATTERED_IN_MEDIUM)
+                .then(|| world.point_in_file(record.position)),
             triangle: is_hit.then_some(record.triangle),
             instance: is_hit.then_some(record.instance),
             material: scene.materials.name(record.material).filter(|_| is_hit),
@@ -112,6 +113,7 @@ impl fmt::Display for PixelTrace {
                         "\n   hits triangle {triangle} at {position:.4}, material {material:?}, pdf {bsdf_pdf:.4}"
                     )?;
                 }
+                (Some(position), ..) => write!(f, "\n   scatters at {position:.4}")?,
                 _ => write!(f, "\n   leaves the scene")?,
             }
             if *emitted != Vec3::ZERO {

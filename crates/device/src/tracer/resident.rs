@@ -5,11 +5,12 @@ use std::sync::Arc;
 use bytemuck::Zeroable;
 use candela_scene::UpAxis;
 use candela_shaders::abi::{
-    DistributionEntry, Emitter, Environment, Geometry, Label, LightNode, Lights, Part, Pose, Sun, Triangle,
-    Vertex,
+    Body, DistributionEntry, Emitter, Environment, Geometry, Label, LightNode, Lights, Part, Pose, Rest, Sun,
+    Triangle, Vertex,
 };
 use glam::{Mat3, Vec2, Vec3, Vec4};
 
+use super::surroundings::EyeMemo;
 use crate::accelerator::Subject;
 use crate::materials::DeviceMaterials;
 use crate::pack::{
@@ -23,6 +24,7 @@ pub struct ResidentScene {
     meshes: Arc<ResidentMeshes>,
     arrangement: Arc<ResidentArrangement>,
     pub surfaces: ResidentSurfaces,
+    pub eye: EyeMemo,
 }
 
 impl ResidentScene {
@@ -51,6 +53,7 @@ impl ResidentScene {
         };
         Ok(Self {
             surfaces: ResidentSurfaces::upload(device, &packed.surfaces)?,
+            eye: EyeMemo::default(),
             packed,
             materials,
             meshes,
@@ -80,6 +83,8 @@ impl ResidentScene {
             part_offsets: surfaces.part_offsets.view(),
             parts: surfaces.parts.view(),
             labels: surfaces.labels.view(),
+            bodies: surfaces.bodies.view(),
+            rests: surfaces.rests.view(),
         }
     }
 }
@@ -124,6 +129,8 @@ pub struct ResidentSurfaces {
     part_offsets: DeviceBuffer<u32>,
     parts: DeviceBuffer<Part>,
     labels: DeviceBuffer<Label>,
+    bodies: DeviceBuffer<Body>,
+    rests: DeviceBuffer<Rest>,
     emitters: DeviceBuffer<Emitter>,
     tree: DeviceBuffer<LightNode>,
     suns: DeviceBuffer<Sun>,
@@ -136,6 +143,8 @@ impl ResidentSurfaces {
             part_offsets: device.upload_section("part_offsets", memory, header.part_offsets)?,
             parts: device.upload_section("parts", memory, header.parts)?,
             labels: device.upload_section("labels", memory, header.labels)?,
+            bodies: device.upload_section("bodies", memory, header.bodies)?,
+            rests: device.upload_section("rests", memory, header.rests)?,
             emitters: device.upload_section("emitters", memory, header.emitters)?,
             tree: device.upload_section("light_tree", memory, header.tree)?,
             suns: device.upload_section("suns", memory, header.suns)?,

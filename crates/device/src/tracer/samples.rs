@@ -66,6 +66,8 @@ impl SampleBuffers {
             backdrops: if gathers_light && wanted.backdrops { self.backdrops.view() } else { Buffer::EMPTY },
             guides: if has_guides { self.guides.view() } else { Buffer::EMPTY },
             probes: self.guides.part(0..self.guides.len()),
+            nests: Buffer::EMPTY,
+            journeys: Buffer::EMPTY,
         }
     }
 

@@ -121,6 +121,15 @@ mod tests {
         fn trace(&self, device: &Device, round: &WavefrontParams, filter: Filter, rays: u32) -> Result<()> {
             self.0.trace(device, round, filter, rays)
         }
+        fn explore(
+            &self,
+            device: &Device,
+            round: &WavefrontParams,
+            filter: Filter,
+            paths: u32,
+        ) -> Result<()> {
+            self.0.explore(device, round, filter, paths)
+        }
         fn trees(&self, filter: Filter) -> Option<Trees> {
             let mut trees = self.0.trees(filter)?;
             self.1(&mut trees);

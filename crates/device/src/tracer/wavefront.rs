@@ -1,22 +1,24 @@
 //! The GPU's scheduler: a batch of paths goes through queues, one ray at a time, until none is left.
 
 use candela_shaders::abi::{
-    self, COUNTER_SETS, Hit, Job, MOST_SEGMENTS, PathQueue, QueueCounters, ShadowQueue, TRIANGLE_HAS_CUTOUT,
-    TRIANGLE_HAS_LAYERS, TRIANGLE_IS_GLASS, TRIANGLE_IS_SINGLE_SIDED, WavefrontParams,
+    self, COUNTER_SETS, Hit, Job, Journey, MATERIAL_ROUNDS_EDGES, MOST_SEGMENTS, NO_BODY, Nest, PathQueue,
+    QueueCounters, ShadowQueue, TRIANGLE_HAS_CUTOUT, TRIANGLE_HAS_LAYERS, TRIANGLE_IS_GLASS,
+    TRIANGLE_IS_SINGLE_SIDED, WavefrontParams,
 };
 use glam::Vec4;
 
 use super::resident::ResidentScene;
 use super::samples::{SampleBuffers, Wanted};
+use super::surroundings::is_rich;
 use crate::accelerator::{Accelerator, Filter};
-use crate::{Device, DeviceBuffer, Kernel, Result, Shading};
+use crate::{Device, DeviceBuffer, Kernel, PackedScene, RenderSettings, Result, Sampling, Shading};
 
 const GENERATE: Kernel = Kernel::new("batch", "generate");
 const ACCUMULATE: Kernel = Kernel::new("batch", "accumulate");
-const SHADE_LAYERS: Kernel = Kernel::new("shade_full", "shade_layers");
+const START_JOURNEYS: Kernel = Kernel::new("batch", "start_journeys");
 const SHADE_BACKDROP: Kernel = Kernel::new("shade_backdrop", "shade_backdrop");
 pub const CARRY_PHOTONS: Kernel = Kernel::new("light_paths", "carry_photons");
-pub const MERGE: [Kernel; 2] = [Kernel::new("merge", "find_photons"), Kernel::new("merge", "merge")];
+const FIND_PHOTONS: Kernel = Kernel::new("merge", "find_photons");
 pub const TAKE_NOTES: Kernel = Kernel::new("notes", "take_notes");
 
 /// Asking how many paths are left idles the card about as long as a round with none does.
@@ -35,7 +37,8 @@ pub struct Pipeline {
 }
 
 impl Pipeline {
-    pub fn of(scene: &ResidentScene, gathers_light: bool, is_transparent: bool, wanted: Wanted) -> Self {
+    pub fn of(scene: &ResidentScene, gathers_light: bool, settings: &RenderSettings, wanted: Wanted) -> Self {
+        let is_rich = gathers_light && is_rich(&scene.packed, &settings.sampling);
         let materials = &scene.packed.materials;
         let has_backdrop = gathers_light && wanted.backdrops;
         let has_panes =
@@ -47,12 +50,20 @@ impl Pipeline {
         };
         let culls = materials.any_is(TRIANGLE_IS_SINGLE_SIDED);
         Self {
-            filter: Filter { has_cutouts: materials.any_is(TRIANGLE_HAS_CUTOUT), has_panes },
+            filter: Filter {
+                has_cutouts: materials.any_is(TRIANGLE_HAS_CUTOUT),
+                projects_cutouts: materials.any_is(TRIANGLE_HAS_CUTOUT)
+                    && materials.any_has(abi::MATERIAL_IS_PLACED),
+                has_panes,
+                is_rich,
+                walks: is_rich && materials.any_scatters(),
+                rounds_edges: is_rich && materials.any_has(MATERIAL_ROUNDS_EDGES),
+            },
             shade: Kernel::new(shade, "shade"),
-            has_layers: gathers_light && materials.any_is(TRIANGLE_HAS_LAYERS),
+            has_layers: is_rich || gathers_light && materials.any_is(TRIANGLE_HAS_LAYERS),
             has_backdrop,
-            has_passes: culls || gathers_light && has_panes,
-            is_seen_through: culls || is_transparent && materials.any_is(TRIANGLE_IS_GLASS),
+            has_passes: culls || gathers_light && (has_panes || materials.any_scatters()),
+            is_seen_through: culls || settings.backdrop.transparent && materials.any_is(TRIANGLE_IS_GLASS),
         }
     }
 
@@ -72,10 +83,21 @@ impl Pipeline {
     }
 
     fn shaders(self, round: u32) -> impl Iterator<Item = Kernel> {
+        let layers = self.of_its_build(["shade_full", "shade_rich"], "shade_layers");
         let sees_backdrop = self.has_backdrop && (round == 0 || self.is_seen_through);
-        [Some(self.shade), self.has_layers.then_some(SHADE_LAYERS), sees_backdrop.then_some(SHADE_BACKDROP)]
+        [Some(self.shade), self.has_layers.then_some(layers), sees_backdrop.then_some(SHADE_BACKDROP)]
             .into_iter()
             .flatten()
+    }
+
+    fn of_its_build(self, modules: [&'static str; 2], name: &'static str) -> Kernel {
+        Kernel::new(modules[usize::from(self.filter.is_rich)], name)
+    }
+
+    /// Those that carry photons, find them and merge them.
+    pub fn photon_kernels(self) -> [Kernel; 3] {
+        let carry = self.of_its_build([CARRY_PHOTONS.module, "light_paths_rich"], CARRY_PHOTONS.name);
+        [carry, FIND_PHOTONS, self.of_its_build(["merge", "merge_rich"], "merge")]
     }
 
     pub fn kernels(self) -> impl Iterator<Item = Kernel> {
@@ -87,14 +109,21 @@ impl Pipeline {
 #[derive(Clone, Copy, Debug)]
 pub struct Extras {
     pub samples: Wanted,
-    pub layers: bool,
+    layers: bool,
+    journeys: bool,
 }
 
 impl Extras {
+    pub fn of(scene: &PackedScene, sampling: &Sampling, samples: Wanted) -> Self {
+        let journeys = is_rich(scene, sampling);
+        Self { samples, layers: journeys || scene.materials.any_is(TRIANGLE_HAS_LAYERS), journeys }
+    }
+
     pub fn bytes_per_path(self) -> u64 {
         const ALWAYS: u64 = 10 * 16;
         let (layers, backdrops) = (u64::from(self.layers), u64::from(self.samples.backdrops));
-        ALWAYS + layers * (2 * 16 + 4) + backdrops * 4 + self.samples.bytes_per_path()
+        let journeys = u64::from(self.journeys) * size_of::<Journey>() as u64;
+        ALWAYS + layers * (3 * 16 + 4) + journeys + backdrops * 4 + self.samples.bytes_per_path()
     }
 }
 
@@ -105,6 +134,8 @@ pub struct Queues {
     hits: DeviceBuffer<Hit>,
     layered_paths: DeviceBuffer<u32>,
     backdrop_paths: DeviceBuffer<u32>,
+    nests: DeviceBuffer<Nest>,
+    journeys: DeviceBuffer<Journey>,
     pub samples: SampleBuffers,
     /// Those of the paths, and then those of the merges.
     counters: DeviceBuffer<QueueCounters>,
@@ -125,6 +156,8 @@ impl Queues {
             layered_paths: device.allocate_unwritten("layered_paths", layered)?,
             backdrop_paths: device
                 .allocate_unwritten("backdrop_paths", capacity * usize::from(extras.samples.backdrops))?,
+            nests: device.allocate_unwritten("path_nests", layered)?,
+            journeys: device.allocate_unwritten("path_journeys", capacity * usize::from(extras.journeys))?,
             samples: SampleBuffers::allocate(device, capacity, extras.samples)?,
             counters: device.allocate("queue_counters", 2 * COUNTER_SETS as usize)?,
         })
@@ -135,7 +168,9 @@ impl Queues {
     }
 
     pub fn has(&self, extras: Extras) -> bool {
-        self.samples.wanted.covers(extras.samples) && !(extras.layers && self.layered_paths.is_empty())
+        self.samples.wanted.covers(extras.samples)
+            && !(extras.layers && self.layered_paths.is_empty()
+                || extras.journeys && self.journeys.is_empty())
     }
 
     /// Fills the job's `samples`. The last kernels may still be queued.
@@ -151,13 +186,21 @@ impl Queues {
         self.run_rounds(job, pipeline, first_count, |params, alive| {
             if params.round == 0 {
                 device.launch(GENERATE, alive, params)?;
+                if pipeline.has_layers
+                    && (pipeline.filter.is_rich || job.surroundings.eye_bodies[0] != NO_BODY)
+                {
+                    device.launch(START_JOURNEYS, alive, &params.job)?;
+                }
             }
             accelerator.trace(device, params, pipeline.filter, alive)?;
+            accelerator.explore(device, params, pipeline.filter, alive)?;
             if job.guiding.notes.len > 0 && params.round > 0 {
                 device.launch(TAKE_NOTES, alive, params)?;
             }
             if job.photons.paths_per_sample > 0 {
-                MERGE.into_iter().try_for_each(|kernel| launch_over_queue(device, kernel, alive, params))?;
+                pipeline.photon_kernels()[1..]
+                    .iter()
+                    .try_for_each(|&kernel| launch_over_queue(device, kernel, alive, params))?;
                 let counters = self.counters.part(COUNTER_SETS as usize..self.counters.len());
                 let merges = WavefrontParams { counters, round: params.round + 1, ..*params };
                 accelerator.trace(device, &merges, pipeline.filter, alive)?;
@@ -180,7 +223,7 @@ impl Queues {
             if params.round > 0 {
                 accelerator.trace(device, params, pipeline.filter, alive)?;
             }
-            launch_over_queue(device, CARRY_PHOTONS, alive, params)
+            launch_over_queue(device, pipeline.photon_kernels()[0], alive, params)
         })
     }
 
@@ -225,7 +268,14 @@ impl Queues {
         let view_if =
             |is_used: bool, array: &DeviceBuffer<u32>| array.part(0..array.len() * usize::from(is_used));
         WavefrontParams {
-            job: *job,
+            job: Job {
+                samples: abi::Samples {
+                    nests: self.nests.view(),
+                    journeys: self.journeys.view(),
+                    ..job.samples
+                },
+                ..*job
+            },
             paths: path_queue(round),
             next_paths: path_queue(round + 1),
             shadow_rays: ShadowQueue { origin_and_slot, direction_and_distance, radiance_and_slot },

@@ -12,17 +12,24 @@ const VIEW_COSINES: [f32; 8] = [1.0, 0.85, 0.73, 0.5, 0.25, 0.1, 0.03, 0.005];
 
 fn assert_vanishes(material_of: impl Fn(f32) -> Material) {
     let probe =
-        Probe::of_scene(&Scene { materials: ROUGHNESSES.map(material_of).into(), ..Scene::default() });
+        Probe::of_scene(&Scene { materials: ROUGHNESSES.map(&material_of).into(), ..Scene::default() });
+    let mut faults = Vec::new();
     for (material, roughness) in (0..).zip(ROUGHNESSES) {
         for (turn, cosine) in (0u8..).zip(VIEW_COSINES) {
             for is_front in [0, 1] {
                 let view = seen_from(direction(cosine, f32::from(turn) * 0.7));
                 let albedo = probe.albedo(BsdfQuery { material, is_front, ..view });
+                // Fresnel's exact curve is weighed at one angle for a whole lobe, which errs within two degrees of the surface.
+                let is_exact = material_of(roughness).is_open_pbr();
+                let tolerance = if is_exact && cosine < 0.05 { 0.03 } else { 0.02 };
                 let case = format!("roughness {roughness}, cosine {cosine}, front {is_front}");
-                assert!(albedo.abs_diff_eq(Vec3::ONE, 0.02), "{albedo} at {case}");
+                faults.extend(
+                    (!albedo.abs_diff_eq(Vec3::ONE, tolerance)).then(|| format!("{albedo} at {case}")),
+                );
             }
         }
     }
+    assert!(faults.is_empty(), "{faults:#?}");
 }
 
 #[test]
@@ -72,6 +79,30 @@ fn sheen() {
 #[test]
 fn all_lobes_together() {
     assert_vanishes(|roughness| Material { fuzz_weight: 1.0, ..every_lobe(roughness) });
+}
+
+macro_rules! vanishing {
+    ($($name:ident: $material:expr;)*) => {$(
+        #[test]
+        fn $name() {
+            assert_vanishes($material);
+        }
+    )*};
+}
+
+vanishing! {
+    rough_diffuse: chalk;
+    open_pbr_plastic: open;
+    strong_reflection: |roughness| Material { specular: 2.0, ..open(roughness) };
+    open_pbr_metal: |roughness| Material { metallic: 1.0, ..open(roughness) };
+    open_pbr_glass: open_glass;
+    brushed_coat_that_darkens: open_coat;
+    fuzz: fuzzy;
+    translucent_wall: leaf;
+    film_on_plastic: |roughness| filmed(open(roughness));
+    film_on_glass: |roughness| filmed(open_glass(roughness));
+    soap_bubble: |roughness| Material { ior: 1.0, thin_walled: true, ..filmed(open_glass(roughness)) };
+    all_of_open_pbr_together: all_of_open_pbr;
 }
 
 #[test]

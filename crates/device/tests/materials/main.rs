@@ -2,6 +2,7 @@
 
 mod furnace;
 mod looks;
+mod open_pbr;
 mod packing;
 mod probe;
 mod properties;

@@ -34,6 +34,9 @@ fn a_scene_gets_the_cheapest_shading_that_serves_it() {
         (brushed(0.5), Shading::Full),
         (coated(0.5), Shading::Full),
         (velvet(0.5), Shading::Full),
+        (glass(0.0).absorbing(Vec3::X), Shading::Full),
+        (chalk(0.5), Shading::Rich),
+        (open(0.5), Shading::Rich),
     ] {
         let materials = [white(0.5), material];
         assert_eq!(pack(&materials, PackOptions::default()).0.shading(), expected, "{materials:?}");
@@ -76,6 +79,8 @@ fn traits_tell_what_triangles_and_lights_need() {
         needs_alphas: false,
         needs_second_uvs: false,
         mean_emission: Vec3::ZERO,
+        inside: None,
+        is_placed: false,
         needs_uvs: false,
         needs_tangents: false,
         needs_colors: false,
@@ -84,6 +89,8 @@ fn traits_tell_what_triangles_and_lights_need() {
         MaterialTraits { mean_emission: Vec3::splat(2.0), needs_uvs: true, ..plain },
         MaterialTraits {
             triangle_flags: TRIANGLE_HAS_CUTOUT,
+            inside: None,
+            is_placed: false,
             needs_uvs: true,
             needs_tangents: true,
             needs_colors: true,

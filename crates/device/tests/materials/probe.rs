@@ -34,6 +34,7 @@ impl Probe {
             Shading::Lambert => "probe_lambert",
             Shading::Simple => "probe_simple",
             Shading::Full => "probe_full",
+            Shading::Rich => "probe_rich",
         };
         let run = |batch: &[BsdfQuery]| {
             let queries = self.device.upload("queries", batch)?;
@@ -156,4 +157,40 @@ pub fn every_lobe(roughness: f32) -> Material {
         roughness,
         ..coated(roughness)
     }
+}
+
+/// White, under OpenPBR's rules.
+pub fn open(roughness: f32) -> Material {
+    Material { base_color: Vec3::ONE, subsurface_color: Vec3::ONE, roughness, ..Material::open_pbr() }
+}
+
+pub fn chalk(roughness: f32) -> Material {
+    Material { base_diffuse_roughness: roughness, ..white(0.5) }
+}
+
+pub fn open_coat(roughness: f32) -> Material {
+    Material { coat: 1.0, coat_roughness: roughness, coat_roughness_anisotropy: 0.6, ..open(0.4) }
+}
+
+pub fn fuzzy(roughness: f32) -> Material {
+    Material { fuzz_weight: 1.0, fuzz_roughness: roughness, ..open(0.5) }
+}
+
+pub fn leaf(roughness: f32) -> Material {
+    let leaf = Material { subsurface_weight: 0.8, subsurface_scatter_anisotropy: 0.3, ..open(0.4) };
+    Material { thin_walled: true, base_diffuse_roughness: roughness, ..leaf }
+}
+
+pub fn filmed(material: Material) -> Material {
+    Material { thin_film_weight: 1.0, thin_film_thickness: 0.3, ..material }
+}
+
+pub fn open_glass(roughness: f32) -> Material {
+    Material { transmission: 1.0, ..open(roughness) }
+}
+
+pub fn all_of_open_pbr(roughness: f32) -> Material {
+    let base =
+        Material { metallic: 0.2, transmission: 0.3, coat: 0.7, coat_roughness: roughness, ..leaf(0.5) };
+    Material { roughness, fuzz_weight: 0.5, ..filmed(base) }
 }

@@ -146,7 +146,7 @@ proptest! {
             let (mut probe, queries) = (probe_of(materials), awkward_queries(16));
             assert_eq!(probe.shading, cheapest);
             let expected = probe.ask(queries.iter().copied());
-            for shading in [Shading::Simple, Shading::Full] {
+            for shading in [Shading::Simple, Shading::Full, Shading::Rich] {
                 probe.shading = shading;
                 for (a, b) in expected.iter().zip(probe.ask(queries.iter().copied())) {
                     assert!(a.value.abs_diff_eq(b.value, 1e-6) || is_close(a.value, b.value), "{a:?}\n{b:?}");

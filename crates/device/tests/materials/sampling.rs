@@ -101,6 +101,15 @@ lobes! {
     coat: black(coated(0.4)), true;
     sheen: black(velvet(0.5)), true;
     all_lobes_together: every_lobe(0.5), true;
+    rough_diffuse: chalk(1.0), true;
+    metal_with_a_rim: Material { metallic: 1.0, specular_color: Vec3::splat(0.5), ..open(0.4) }, true;
+    brushed_coat: black(open_coat(0.5)), true;
+    fuzz: Material { specular: 0.0, ..black(fuzzy(0.6)) }, true;
+    translucent_wall: leaf(0.5), true;
+    film_on_metal: filmed(Material { metallic: 1.0, ..open(0.4) }), true;
+    film_on_glass: filmed(open_glass(0.5)), true;
+    brushed_glass: Material { anisotropy: 0.4, ..open_glass(0.7) }, false;
+    all_of_open_pbr_together: all_of_open_pbr(0.5), true;
 }
 
 #[test]

@@ -7,10 +7,11 @@ use proptest::prelude::*;
 use proptest::test_runner::{RngSeed, TestRunner};
 
 use crate::shot::{
-    BUILDERS, Shot, assert_close, at, block, even_sky, glass, glowing, lambert, sphere, square, sun,
+    BUILDERS, Builder, Shot, assert_close, at, block, even_sky, glass, glowing, lambert, sphere, square, sun,
 };
 
 pub const TESTS: &[crate::Test] = &[
+    ("trees_that_come_in_pieces_change_no_sample", trees_that_come_in_pieces_change_no_sample),
     ("an_edited_scene_is_the_scene_packed_anew", an_edited_scene_is_the_scene_packed_anew),
     ("a_moved_object_looks_like_one_modelled_there", a_moved_object_looks_like_one_modelled_there),
     ("each_instance_has_its_own_material_and_panes", each_instance_has_its_own_material_and_panes),
@@ -128,4 +129,23 @@ fn hiding_an_object_uncovers_its_copy(id: DeviceId) {
     let mut tracer = shot.start_with(open(id), &shot.pack(Some(&covered)));
     tracer.launch(0..1, 0..16).unwrap();
     assert!(shot.film_of(&mut tracer).iter().all(|pixel| pixel.mean().y == 2.0));
+}
+
+fn trees_that_come_in_pieces_change_no_sample(id: DeviceId) {
+    let mut shot = Shot::new(DVec3::Z * 4.0, DVec3::ZERO, 30.0);
+    // Over a piece's size on a card.
+    shot.add(sphere(if id == DeviceId::Cpu { 8 } else { 400 }), lambert(0.5), &[Affine3A::IDENTITY]);
+    (shot.environment, shot.builder) = (even_sky(1.0), Builder::Device);
+    let scene = shot.pack(None);
+    let mut tracer = shot.start_with(Device::open(DeviceOptions::new(id)).unwrap(), &scene);
+    let trees = PackedBvh::build(&scene, Effort::Quick, &Progress::default()).unwrap();
+    let mut samples = 0;
+    while !tracer.preload_bvh(&trees).unwrap() {
+        tracer.launch(samples..samples + 1, 0..u32::MAX).unwrap();
+        samples += 1;
+    }
+    assert_eq!(samples > 1, id != DeviceId::Cpu);
+    tracer.set_bvh(&trees).unwrap();
+    tracer.launch(samples..samples + 2, 0..u32::MAX).unwrap();
+    assert!(shot.film_of(&mut tracer) == shot.render(id, samples + 2));
 }

@@ -160,11 +160,7 @@ fn the_camera_sees_a_pane_refract(id: DeviceId) {
 
 fn tinted_glass_dims_what_lies_in_it(id: DeviceId) {
     let mut shot = Shot::new(DVec3::new(0.0, 5.0, 0.01), DVec3::ZERO, 0.1);
-    shot.add(
-        block(Vec3::ONE),
-        glass(Vec3::ONE).absorbing(Vec3::splat(0.5)),
-        &[Affine3A::IDENTITY],
-    );
+    shot.add(block(Vec3::ONE), glass(Vec3::ONE).absorbing(Vec3::splat(0.5)), &[Affine3A::IDENTITY]);
     shot.add(square(0.5), glowing(0.0, 1.0), &[Affine3A::IDENTITY]);
     assert_close(shot.mean(id, 64), 0.96 * (-0.5f32).exp(), 0.005, "one unit deep");
 }

@@ -191,11 +191,7 @@ fn photons_light_the_floor_under_a_glass(id: DeviceId) {
 fn water_absorbs_what_it_reflects_of_a_lamp_in_it(id: DeviceId) {
     let mut shot = over_floor(1.0);
     (shot.settings.camera.eye.y, shot.settings.sampling.bounces) = (2.0, 2);
-    shot.add(
-        square(9.0),
-        glass(Vec3::ONE).absorbing(Vec3::splat(0.5)),
-        &[at(0.0, 1.0, 0.0)],
-    );
+    shot.add(square(9.0), glass(Vec3::ONE).absorbing(Vec3::splat(0.5)), &[at(0.0, 1.0, 0.0)]);
     // It faces up, and lights the view only by total reflection.
     let (edge_u, edge_v, radiance) = (Vec3::Z, Vec3::X, Vec3::splat(5.0));
     shot.scene.lights.push(Light::Area { center: dvec3(3.0, 0.1, 0.0), edge_u, edge_v, radiance });

@@ -6,7 +6,9 @@ mod denoising;
 mod edits;
 mod glass;
 mod hard_light;
+mod media;
 mod pictures;
+mod placed;
 mod repeatable;
 mod shot;
 mod surfaces;
@@ -24,6 +26,8 @@ fn main() -> std::process::ExitCode {
         edits::TESTS,
         glass::TESTS,
         hard_light::TESTS,
+        media::TESTS,
+        placed::TESTS,
         surfaces::TESTS,
         traversal::TESTS,
         repeatable::TESTS,

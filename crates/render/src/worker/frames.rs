@@ -97,7 +97,7 @@ impl Frames {
         let (samples, is_on_a_card) = (film.tally.cursor.samples, tracer.device().cuda().is_some());
         let method = self.denoising.method();
         let is_quick = is_on_a_card && method != Some(DenoiseMethod::OidnOnCpu);
-        let has_time = !film.is_running() || is_quick && film.age() > MOVING_TIME;
+        let has_time = !film.is_running() || is_quick && self.care.is_some() && film.age() > MOVING_TIME;
         let care = if has_time && !film.is_preview { Care::Final } else { Care::Draft };
         self.stale |= care == Care::Final && self.care == Some(Care::Draft);
         let per_cost = if is_on_a_card { INTERVAL_PER_COST_ON_A_CARD } else { INTERVAL_PER_COST_ON_THE_CPU };

@@ -236,7 +236,7 @@ impl Renderer {
             self.preview_ends.get_or_insert(Instant::now() + PREVIEW_LINGER);
         }
         self.film = Some(film);
-        Ok(launches)
+        Ok(launches || self.pending.bvh.is_some() && self.pending.scene.is_none())
     }
 
     fn wants_samples(&self, film: &Film) -> bool {
@@ -319,6 +319,12 @@ impl Renderer {
     }
 
     fn update_bvh(&mut self) -> Result<()> {
+        if let Some(Some(bvh)) = &self.pending.bvh
+            && self.attended
+            && !self.tracer.preload_bvh(bvh)?
+        {
+            return Ok(());
+        }
         let Some(bvh) = self.pending.bvh.take() else { return Ok(()) };
         tell_busy(if bvh.is_some() { Task::Other } else { Task::BuildBvh });
         match bvh {

@@ -67,6 +67,7 @@ pub enum Pattern {
     Ribs,
     Knurl,
     Bricks,
+    Carbon,
 }
 
 impl Choice for Pattern {
@@ -86,5 +87,6 @@ impl Choice for Pattern {
         (Self::Ribs, "ribs", "Ribs"),
         (Self::Knurl, "knurl", "Knurl"),
         (Self::Bricks, "bricks", "Bricks"),
+        (Self::Carbon, "carbon", "Carbon fibre"),
     ];
 }
