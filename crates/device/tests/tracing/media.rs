@@ -225,13 +225,13 @@ fn lamps_light_wax_as_paths_alone_would_find(id: DeviceId) {
 }
 
 fn a_lamp_in_a_cloud_shines_out_of_it(id: DeviceId) {
-    // The ball keeps no light, so a white speck gets as much as it would from the bare lamp.
+    // The ball keeps no light, so a white speck gets all of the bare lamp's, but for the unscattered part: that is for photons.
     let mut shot = Shot::new(DVec3::Y * -1.45, dvec3(0.0, -1.5, 1e-4), 9.0);
     shot.add(sphere(16), cloudy(0.0, Vec3::splat(2.0), 1.0), HERE);
     shot.add(square(0.02), lambert(1.0), &[at(0.0, -1.5, 0.0)]);
     shot.scene.lights.push(point(DVec3::ZERO));
     shot.techniques = Some(NEITHER);
-    assert_close(shot.mean(id, 1024), 1.0 / PI / 2.25, 0.05, ());
+    assert_close(shot.mean(id, 1024), (1.0 - f32::exp(-2.0)) / PI / 2.25, 0.05, ());
 }
 
 fn haze_shows_a_lamp_by_single_scattering_and_dims_it(id: DeviceId) {
