@@ -52,7 +52,7 @@ declare! {
     // In the panel's order. Files call each by OpenPBR's name, which `key` gives where the field's is shorter.
     pub const PARAMETERS: [MaterialParameter] {
         /// Of paint or metal. It multiplies the colour texture
-        pub base_color: Vec3 = Vec3::splat(0.8) => surface("Colour", Form::COLOR),
+        pub base_color: Vec3 = Vec3::splat(0.8) => surface("Colour", Form::COLOR).when(Self::shows_its_color),
         /// Darkens the colour
         pub base_weight: f32 = 1.0 => more("Colour weight", Form::SHARE),
         /// Flattens the shading, as on chalk, brick or the moon

@@ -2,11 +2,19 @@
 
 use glam::Vec3;
 
-use super::{Mapping, Material, Pattern, Standard};
+use super::{Mapping, Material, Pattern, Standard, Texture};
 
 impl Material {
     pub fn is_open_pbr(&self) -> bool {
         self.standard == Standard::OpenPbr
+    }
+
+    /// A subsurface has a colour of its own, and under OpenPBR's rules so has glass.
+    pub fn shows_its_color(&self) -> bool {
+        let is_whole = |share: f32, map: &Option<Texture>| share >= 1.0 && map.is_none();
+        let is_replaced = is_whole(self.transmission, &self.transmission_texture) && self.is_open_pbr()
+            || is_whole(self.subsurface_weight, &self.subsurface_weight_texture) && !self.transmits();
+        self.metallic > 0.0 || !is_replaced
     }
 
     pub fn reflects(&self) -> bool {
