@@ -190,10 +190,7 @@ def sheet(folder: Path) -> None:
             brilliant(name, name, at, 0.05, 0.2)
         elif family in ("Fabric", "Leather") or name in ("Paper", "Leaf"):
             draped(name, name, at)
-        elif name == "Window pane":
-            corners = [(-0.04, 0, 0.02), (0.04, 0, 0.0), (0.04, 0.05, -0.06), (-0.04, 0.05, -0.04)]
-            add_faces(name, name, [[(at[0] + x, y, at[2] + z) for x, y, z in corners]])
-        elif family in ("Wood", "Stone", "Organic") or name in ("Ice", "Brick", "Glazed tiles"):
+        elif family in ("Wood", "Stone", "Organic") or name in ("Ice", "Brick", "Glazed tiles", "Window pane"):
             soft_cube(name, name, at, 0.036, 0.5)
         else:
             ball(name, name, (at[0], 0.0002, at[2]), 0.048, 32)
