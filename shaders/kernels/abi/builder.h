@@ -41,7 +41,6 @@ struct alignas(16) BuildOutline {
 
 struct BuildStatus {
     u32 center_limits[6];
-    u32 height;
     u32 level_sizes[MAX_BVH_DEPTH];
     u32 leaf_count;
     u32 cost_whole;
@@ -67,5 +66,5 @@ static_assert(sizeof(MortonKey) == 16 && alignof(MortonKey) == 16);
 static_assert(sizeof(BuildCluster) == 32 && alignof(BuildCluster) == 16);
 static_assert(sizeof(BuildNode) == 64 && alignof(BuildNode) == 16);
 static_assert(sizeof(BuildOutline) == 16 && alignof(BuildOutline) == 16);
-static_assert(sizeof(BuildStatus) == 136 && alignof(BuildStatus) == 4);
+static_assert(sizeof(BuildStatus) == 132 && alignof(BuildStatus) == 4);
 static_assert(sizeof(BuildParams) == 168 && alignof(BuildParams) == 8);

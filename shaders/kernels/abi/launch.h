@@ -4,6 +4,8 @@
 
 constexpr static const u32 BLOCK_THREADS = 128;
 
+constexpr static const u32 TEAM_THREADS = 512;
+
 constexpr static const u32 NO_PIXEL = 4294967295;
 
 constexpr static const u32 MAX_EXCEPTIONS = 16;

@@ -2,8 +2,6 @@
 #pragma once
 #include "abi/launch.h"
 
-constexpr u32 MAX_BLOCK_THREADS = 256;
-
 // What the running thread is working on.
 struct Blame {
     u32 film_pixel;
@@ -41,7 +39,7 @@ DEVICE void blame(u32, u32) {}
 
 #ifdef __CUDACC__
 __shared__ LaunchContext launch_context;
-__shared__ Blame blame_by_thread[MAX_BLOCK_THREADS];
+__shared__ Blame blame_by_thread[TEAM_THREADS];
 DEVICE Blame& thread_blame() { return blame_by_thread[threadIdx.x]; }
 #else
 thread_local LaunchContext launch_context;

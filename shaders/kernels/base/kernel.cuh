@@ -28,16 +28,20 @@
     }                                                                                       \
     KERNEL_BODY(name, Params)
 
-// For kernels whose body runs once for each `team` of BLOCK_THREADS threads. All of them run it alike, and share out
+// For kernels whose body runs once for each `team` of TEAM_THREADS threads. All of them run it alike, and share out
 // its loops with `for_block`, which ends when all have.
 #define TEAM_KERNEL(name, Params)                                                           \
     DEVICE void name##_team(const Params& params, u32 team);                                \
-    BLOCK_KERNEL(name, Params, 4) { name##_team(params, blockIdx.x); }                      \
+    extern "C" __global__ void __launch_bounds__(TEAM_THREADS, 1024 / TEAM_THREADS)         \
+        name(const __grid_constant__ Params params, const LaunchContext context) {          \
+        enter_kernel(context);                                                              \
+        name##_team(params, blockIdx.x);                                                    \
+    }                                                                                       \
     DEVICE void name##_team(const Params& params, u32 team)
 #define TEAM_SHARED __shared__
 
 template <class Body> DEVICE void for_block(u32 count, Body body) {
-    for (u32 i = threadIdx.x; i < count; i += BLOCK_THREADS) body(i);
+    for (u32 i = threadIdx.x; i < count; i += TEAM_THREADS) body(i);
     __syncthreads();
 }
 
@@ -89,7 +93,7 @@ struct KernelEntry {
 #define TEAM_KERNEL(name, Params)                                                                       \
     DEVICE void name##_team(const Params& params, u32 team);                                            \
     KERNEL(name, Params) {                                                                              \
-        if (thread_index % BLOCK_THREADS == 0) name##_team(params, thread_index / BLOCK_THREADS);       \
+        if (thread_index % TEAM_THREADS == 0) name##_team(params, thread_index / TEAM_THREADS);         \
     }                                                                                                   \
     DEVICE void name##_team(const Params& params, u32 team)
 #define TEAM_SHARED

@@ -102,5 +102,4 @@ TEAM_KERNEL(merge_clusters, BuildParams) {
         count -= merges;
     }
     for_block(count, [&](u32 i) { params.next_clusters[first / BUILD_SHRINKAGE + i] = run.clusters[side][i]; });
-    for_block(1, [&](u32) { atomic_max(params.status[0].height, run.height); });
 }

@@ -15,7 +15,7 @@ constexpr float RARE_LIGHT_VARIANCE = 8.0f;
 // How many times its answer a pixel may add to the balance of light, so that no firefly leaves a blot.
 constexpr float LARGEST_SURPLUS = 30.0f;
 constexpr i32 POOL_REACH = 3;
-// Our own filter errs more than a network does, but elsewhere, so a little of it lowers the error of the whole.
+// Our own filter errs more than a network does, but elsewhere, so while samples are few a little of it lowers the error.
 constexpr float SECOND_OPINION = 0.25f;
 
 // A share that so many samples have measured, each with a yes or a no.
@@ -72,10 +72,7 @@ KERNEL(denoise_gather, NetworkParams) {
 KERNEL(denoise_retexture, NetworkParams) {
     const Vec3 texture = texture_in(params, xyz(params.albedo.load(thread_index)));
     Vec4 &color = params.color[thread_index], &answer = params.answer[thread_index];
-    const auto& [left, top, right, bottom] = params.window;
-    const u32 pixel = (top + thread_index / (right - left)) * params.film.width + left + thread_index % (right - left);
-    const Vec3 filtered = minimum(xyz(params.second_opinion.load(pixel)) * params.gain, splat(BRIGHTEST));
-    color = with_w(xyz(color) * texture, color.w), answer = with_w(mix(xyz(answer) * texture, filtered, SECOND_OPINION), 0.0f);
+    color = with_w(xyz(color) * texture, color.w), answer = with_w(xyz(answer) * texture, 0.0f);
 }
 
 DEVICE u32 blocks_in(u32 pixels) { return (pixels + BALANCE_BLOCK - 1) / BALANCE_BLOCK; }
@@ -143,5 +140,7 @@ KERNEL(denoise_blend, NetworkParams) {
         return;
     }
     const bool stays = trust == 0.0f || largest(xyz(noisy)) * params.gain > BRIGHTEST;
-    clean = stays ? noisy : with_w(mix(xyz(noisy), answer / params.gain, trust), noisy.w);
+    Vec3 light = mix(xyz(noisy), answer / params.gain, trust);
+    if (params.is_helped) light = mix(light, xyz(params.second_opinion.load(pixel)), SECOND_OPINION * clamp_to_unit(1.0f - count / SAMPLES_AT_PAR));
+    clean = stays ? noisy : with_w(light, noisy.w);
 }

@@ -68,8 +68,6 @@ layout!(BuildOutline, 16, 16);
 pub struct BuildStatus {
     /// The maxima of the triangles' centres, and of their negatives, as integers that sort like floats.
     pub center_limits: [u32; 6],
-    /// Of the binary tree.
-    pub height: u32,
     /// The wide nodes in each level.
     pub level_sizes: [u32; MAX_BVH_DEPTH as usize],
     pub leaf_count: u32,
@@ -77,7 +75,7 @@ pub struct BuildStatus {
     pub cost_whole: u32,
     pub cost_fraction: u32,
 }
-layout!(BuildStatus, 136, 4);
+layout!(BuildStatus, 132, 4);
 
 /// Buffers that are never needed at the same time may share memory.
 #[repr(C)]

@@ -5,6 +5,8 @@ use bytemuck::{Pod, Zeroable};
 use super::buffer::Buffer;
 
 pub const BLOCK_THREADS: u32 = 128;
+/// The block of a `TEAM_KERNEL`, and the largest.
+pub const TEAM_THREADS: u32 = 512;
 pub const NO_PIXEL: u32 = 0xffff_ffff;
 
 pub const MAX_EXCEPTIONS: u32 = 16;

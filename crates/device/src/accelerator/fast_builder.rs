@@ -1,7 +1,7 @@
 //! Builds a BVH on the device, so that a big scene shows at once. The kernels are in `shaders/kernels/builder/`.
 //!
 //! Allocating and waiting cost a card more than most of these kernels do. So all working data is carved from
-//! one allocation, and the device is asked only for the tree's height and size.
+//! one allocation, and the device is asked only for the tree's size.
 
 use std::iter::successors;
 use std::mem::swap;
@@ -9,8 +9,8 @@ use std::ops::Range;
 
 use bytemuck::Zeroable;
 use candela_shaders::abi::{
-    BLOCK_THREADS, BUILD_RUN, BUILD_SHRINKAGE, Buffer, BuildCluster, BuildNode, BuildOutline, BuildParams,
-    BuildStatus, BvhNode, MAX_BVH_DEPTH, MortonKey, SORTED_RUN, Triangle,
+    BUILD_RUN, BUILD_SHRINKAGE, Buffer, BuildCluster, BuildNode, BuildOutline, BuildParams, BuildStatus,
+    BvhNode, MAX_BVH_DEPTH, MortonKey, SORTED_RUN, TEAM_THREADS, Triangle,
 };
 
 use crate::{Device, DeviceBuffer, Kernel, Result};
@@ -27,7 +27,11 @@ const KERNELS: [&str; 9] = [
     "outline_level",
     "compress_nodes",
 ];
+const MERGE_CLUSTERS: Kernel =
+    Kernel { block_threads: TEAM_THREADS, ..Kernel::new(MODULE, "merge_clusters") };
 const CENTERS_PER_THREAD: u32 = 32;
+/// How many levels more than a full tree's are outlined before the device is asked whether the tree goes on.
+const SPARE_LEVELS: u32 = 5;
 
 pub struct FastBvh {
     pub nodes: DeviceBuffer<BvhNode>,
@@ -54,8 +58,8 @@ pub fn build(device: &Device, triangles: Buffer<Triangle>) -> Result<FastBvh> {
     }
     let mut builder = Builder::new(device, triangles, &leaves)?;
     builder.sort()?;
-    let height = builder.cluster()?;
-    let node_count = builder.collapse(height)?;
+    builder.cluster()?;
+    let node_count = builder.collapse()?;
 
     let nodes = device.allocate_unwritten("nodes", node_count as usize)?;
     builder.params.nodes = nodes.view();
@@ -143,8 +147,8 @@ impl<'a> Builder<'a> {
         self.launch("make_clusters", count, 0)
     }
 
-    /// Merges clusters until one is left, and returns its height.
-    fn cluster(&mut self) -> Result<u32> {
+    /// Merges clusters until one is left.
+    fn cluster(&mut self) -> Result<()> {
         let shrunk = |count: u32| if count <= BUILD_RUN { 1 } else { count.div_ceil(BUILD_SHRINKAGE) };
         let counts = Vec::from_iter(successors(Some(self.triangle_count), |&count| {
             (count > 1).then(|| shrunk(count))
@@ -153,20 +157,31 @@ impl<'a> Builder<'a> {
         for (pass, &[count, _]) in counts.array_windows().enumerate() {
             self.params.clusters.len = count.into();
             let later_levels = counts[pass + 1..].array_windows().map(levels).sum();
-            self.launch("merge_clusters", count.div_ceil(BUILD_RUN) * BLOCK_THREADS, later_levels)?;
+            let params = BuildParams { step: later_levels, ..self.params };
+            self.device.launch(MERGE_CLUSTERS, count.div_ceil(BUILD_RUN) * TEAM_THREADS, &params)?;
             swap(&mut self.params.clusters, &mut self.params.next_clusters);
         }
-        Ok(self.status()?.height)
+        Ok(())
     }
 
-    /// Outlines the wide nodes of a binary tree of this height, and returns their number.
-    fn collapse(&self, height: u32) -> Result<u32> {
+    /// Outlines the wide nodes, and returns their number.
+    fn collapse(&self) -> Result<u32> {
         self.launch("outline_root", 1, 0)?;
-        for level in 0..height.clamp(1, MAX_BVH_DEPTH) {
+        let likely_depth = (self.triangle_count.ilog(8) + SPARE_LEVELS).min(MAX_BVH_DEPTH - 1);
+        let mut sizes = self.outline(0..likely_depth)?;
+        if sizes[likely_depth as usize] > 0 {
+            sizes = self.outline(likely_depth..MAX_BVH_DEPTH)?;
+        }
+        Ok(sizes.iter().sum())
+    }
+
+    /// Returns the size of each level so far, and of the one after them.
+    fn outline(&self, levels: Range<u32>) -> Result<[u32; MAX_BVH_DEPTH as usize]> {
+        for level in levels {
             // Below the root, each node of a level has at least three triangles to itself.
             let most_nodes = 8u32.saturating_pow(level).min(self.triangle_count.div_ceil(3));
             self.launch("outline_level", most_nodes, level)?;
         }
-        Ok(self.status()?.level_sizes.iter().sum())
+        Ok(self.status()?.level_sizes)
     }
 }

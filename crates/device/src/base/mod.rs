@@ -7,15 +7,18 @@ pub mod packed;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use candela_shaders::abi::BLOCK_THREADS;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Kernel {
     pub module: &'static str,
     pub name: &'static str,
+    pub block_threads: u32,
 }
 
 impl Kernel {
     pub const fn new(module: &'static str, name: &'static str) -> Self {
-        Self { module, name }
+        Self { module, name, block_threads: BLOCK_THREADS }
     }
 }
 

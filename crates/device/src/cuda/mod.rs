@@ -12,7 +12,7 @@ use std::ptr;
 use std::sync::{Arc, Mutex};
 
 use candela_compiler::MIN_COMPUTE_CAPABILITY;
-use candela_shaders::abi::{BLOCK_THREADS, LaunchContext};
+use candela_shaders::abi::LaunchContext;
 
 use crate::base::{Kernel, locked};
 use crate::{Breadcrumb, DeviceError, DeviceId, DeviceInfo, FaultKind, Result};
@@ -235,11 +235,11 @@ impl CudaDevice {
         self.check_queued("cuStreamWriteValue32", status)?;
         let mut arguments: [*mut c_void; 2] =
             [params.as_ptr().cast_mut().cast(), ptr::from_ref(context).cast_mut().cast()];
-        let blocks = context.thread_count.div_ceil(BLOCK_THREADS);
+        let (blocks, threads) = (context.thread_count.div_ceil(kernel.block_threads), kernel.block_threads);
         let (arguments, extra) = (arguments.as_mut_ptr(), ptr::null_mut());
         // SAFETY: the driver copies both arguments before it returns.
         let status = unsafe {
-            sys::cuLaunchKernel(function, blocks, 1, 1, BLOCK_THREADS, 1, 1, 0, self.stream, arguments, extra)
+            sys::cuLaunchKernel(function, blocks, 1, 1, threads, 1, 1, 0, self.stream, arguments, extra)
         };
         self.check_queued("cuLaunchKernel", status)
     }

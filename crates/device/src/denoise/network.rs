@@ -41,7 +41,7 @@ impl Planes<'_> {
 
 pub(super) trait Network {
     /// Whether it blurs textures, and can make a whole surface too bright or too dark. It then gets the light with no
-    /// textures, and its answer is mixed with our own filter's and brought back to the samples' level.
+    /// textures, and its answer is brought back to the samples' level and mixed with our own filter's.
     fn needs_help(&self) -> bool {
         false
     }

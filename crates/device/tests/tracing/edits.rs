@@ -1,6 +1,6 @@
 //! Moves, hides and new materials, which keep the meshes and their trees.
 
-use candela_device::{Device, DeviceId, DeviceOptions, Effort, PackedBvh};
+use candela_device::{AcceleratorKind, Device, DeviceId, DeviceOptions, Effort, PackedBvh};
 use candela_scene::{Material, Placement, Progress};
 use glam::{Affine3A, DVec3, Quat, Vec3, vec3};
 use proptest::prelude::*;
@@ -137,14 +137,14 @@ fn trees_that_come_in_pieces_change_no_sample(id: DeviceId) {
     shot.add(sphere(if id == DeviceId::Cpu { 8 } else { 400 }), lambert(0.5), &[Affine3A::IDENTITY]);
     (shot.environment, shot.builder) = (even_sky(1.0), Builder::Device);
     let scene = shot.pack(None);
-    let mut tracer = shot.start_with(Device::open(DeviceOptions::new(id)).unwrap(), &scene);
+    let mut tracer = shot.start_with(open(id), &scene);
     let trees = PackedBvh::build(&scene, Effort::Quick, &Progress::default()).unwrap();
     let mut samples = 0;
     while !tracer.preload_bvh(&trees).unwrap() {
         tracer.launch(samples..samples + 1, 0..u32::MAX).unwrap();
         samples += 1;
     }
-    assert_eq!(samples > 1, id != DeviceId::Cpu);
+    assert_eq!(samples > 1, id != DeviceId::Cpu && tracer.accelerator() == AcceleratorKind::Software);
     tracer.set_bvh(&trees).unwrap();
     tracer.launch(samples..samples + 2, 0..u32::MAX).unwrap();
     assert!(shot.film_of(&mut tracer) == shot.render(id, samples + 2));

@@ -74,6 +74,10 @@ impl Frames {
         self.output.is_some()
     }
 
+    pub fn has_written(&self) -> bool {
+        self.care.is_some()
+    }
+
     pub fn release(&mut self, target: u64, slot: usize) {
         if let Some(output) = self.output.as_mut().filter(|output| output.target == target) {
             output.held_slots.retain(|&held| held != slot);

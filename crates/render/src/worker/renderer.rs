@@ -219,6 +219,10 @@ impl Renderer {
             self.frames.hurry();
         }
         if launches {
+            // The kept samples need not wait until guiding has been trained again.
+            if film.brief.recovering && !self.frames.has_written() {
+                self.frames.write_if_due(&mut self.tracer, &film)?;
+            }
             let owed_first_frame = film.owes_first_frame();
             self.launch(&mut film)?;
             if owed_first_frame && !film.owes_first_frame() && film.follows_a_move && !film.is_preview {
