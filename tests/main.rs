@@ -20,6 +20,7 @@ mod pictures;
 mod recovery;
 mod rendering;
 mod reports;
+mod shots;
 mod splitting;
 mod stored_formats;
 mod support;
@@ -53,6 +54,7 @@ fn main() {
         splitting::CPU_TESTS,
         stored_formats::CPU_TESTS,
         farms::CPU_TESTS,
+        shots::CPU_TESTS,
         mishaps::CPU_TESTS,
         recovery::CPU_TESTS,
         library::CPU_TESTS,

@@ -77,7 +77,9 @@ impl Studio {
         let mut command = candela();
         command.current_dir(&self.folder).args(arguments.split_whitespace());
         // Away from the settings, the autosaves and the denoiser of whoever runs the tests.
-        for (name, folder) in [("CONFIG", ".config"), ("DATA", ".local/share"), ("STATE", ".local/state")] {
+        for (name, folder) in
+            [("CONFIG", ".config"), ("DATA", ".local/share"), ("STATE", ".local/state"), ("CACHE", ".cache")]
+        {
             command.env(format!("XDG_{name}_HOME"), self.path("home").join(folder));
         }
         if !self.has_oidn {

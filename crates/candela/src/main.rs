@@ -18,10 +18,7 @@ fn main() -> ExitCode {
     candela_render::logging::install(cli.log_level);
     let (json, outcome) = match cli.verb {
         None => (false, commands::window(cli.window)),
-        Some(Verb::Render(arguments)) => (
-            arguments.json,
-            commands::RenderPlan::of(*arguments).and_then(|plan| commands::render(plan, started)),
-        ),
+        Some(Verb::Render(arguments)) => (arguments.json, commands::render_all(&arguments, started)),
         Some(Verb::Merge(arguments)) => (arguments.json, commands::merge(arguments)),
         Some(Verb::Farm(arguments)) => (arguments.json, commands::farm(*arguments)),
         Some(Verb::Task(arguments)) => (arguments.json, commands::task(arguments, started)),

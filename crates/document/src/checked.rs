@@ -56,6 +56,9 @@ ranges! {
     angle: -36_000.0..=36_000.0;
     spread: 0.01..=170.0;
     scale: SCALES;
+    length: 1e-9..=1e12;
+    unit: 1e-9..=1e6;
+    factor: 0.0..=1e6;
     side: 1.0..=f64::from(MAX_IMAGE_SIDE);
 }
 

@@ -16,16 +16,19 @@ mod toml_file;
 mod units;
 
 pub use atomic_file::{check_writable, is_same_file, place_of, write_text};
-pub use edits::{Edits, Label, Lamp, LampKind, MaterialEdit, ObjectEdit};
+pub use edits::{
+    Duplicate, Edits, Label, Lamp, LampKind, LightEdit, Look, MaterialEdit, ObjectEdit, Power, Stage,
+    StageKind, UserGroup, Variant,
+};
 pub use first_view::{Extent, aim_cameras};
 pub use job::{
-    CameraRequest, DEFAULT_SIZE, IMAGE_EXTENSIONS, ImageFormat, ImageOptions, Job, JobSetting, Lighting,
-    Limits, MAX_TURNTABLE_FRAMES, Region, Turn, usual_denoiser,
+    CameraRequest, DEFAULT_SIZE, Focus, IMAGE_EXTENSIONS, ImageFormat, ImageOptions, Job, JobSetting,
+    Lighting, Limits, MAX_TURNTABLE_FRAMES, NamedCamera, Region, Shot, Turn, usual_denoiser,
 };
 pub use library::{Family, LIBRARY_EXTENSION, Library, LibraryMaterial, MATERIALX_EXTENSION, Sources};
 pub use model::{
-    BuiltScene, Catalog, Changes, Group, GroupId, Model, Object, ObjectId, Pose, SceneGraph, SceneRequest,
-    SceneSummary,
+    AddedModel, BuiltScene, Catalog, Changes, Group, GroupId, Model, Node, Object, ObjectId, Pose,
+    SceneGraph, SceneRequest, SceneSummary, name_cameras_and_lights,
 };
-pub use project::{Bookmark, PROJECT_EXTENSION, Project};
+pub use project::{PROJECT_EXTENSION, Project};
 pub use units::format_bytes;

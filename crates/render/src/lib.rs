@@ -22,6 +22,7 @@ pub use files::film::{
 };
 pub use files::host_memory::{Product, Saving};
 pub use files::image_file::Picture;
+pub use files::ledger::Ledger;
 pub use files::rescue::{rescue, write_or_rescue};
 pub use options::{BvhPolicy, DeviceChoice, HangTimeout, InjectionPlan, SessionOptions};
 pub use process::os::keep_signals_from_ending_work;

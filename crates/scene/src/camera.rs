@@ -1,4 +1,4 @@
-use glam::{DMat3, DVec2, DVec3};
+use glam::{DMat3, DVec2, DVec3, Vec2};
 use serde::{Deserialize, Serialize};
 
 use crate::bounds::{box_corners, enclose};
@@ -18,6 +18,26 @@ pub struct Camera {
     /// Along the view axis. The camera sees nothing nearer, though that still casts shadows.
     #[serde(default)]
     pub near_distance: Option<f32>,
+    /// Moves the frame to the right and up, in heights of the picture, without turning the camera.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub shift: Vec2,
+}
+
+fn is_zero(shift: &Vec2) -> bool {
+    *shift == Vec2::ZERO
+}
+
+/// Focal lengths are those of a full-frame camera, whose picture is this high.
+const SENSOR_HEIGHT_MM: f32 = 24.0;
+
+impl Projection {
+    pub fn of_focal_length(millimetres: f32) -> Self {
+        Self::Perspective { vertical_fov_degrees: Self::fov_degrees_of(millimetres) }
+    }
+
+    pub fn fov_degrees_of(focal_length_mm: f32) -> f32 {
+        2.0 * (SENSOR_HEIGHT_MM / 2.0 / focal_length_mm).atan().to_degrees()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -72,6 +92,8 @@ impl UpAxis {
 }
 
 impl Camera {
+    pub const MOST_SHIFT: f32 = 10.0;
+
     /// A three-quarter view from the front right that just holds `bounds`. `aspect` is width over height.
     pub fn framing(bounds: (DVec3, DVec3), up: UpAxis, aspect: f32) -> Self {
         let view = Self {
@@ -82,6 +104,7 @@ impl Camera {
             aperture_radius: 0.0,
             focus_distance: None,
             near_distance: None,
+            shift: Vec2::ZERO,
         };
         view.reframed(bounds, aspect)
     }
@@ -124,7 +147,15 @@ impl Camera {
             }
         };
         let [eye, target] = [eye, eye.with_z(middle.z)].map(|point| points[0] + file_from_view * point);
-        Self { eye, target, projection, focus_distance: None, near_distance: None, ..*self }
+        Self {
+            eye,
+            target,
+            projection,
+            focus_distance: None,
+            near_distance: None,
+            shift: Vec2::ZERO,
+            ..*self
+        }
     }
 
     /// Sees this many times as high and as wide, from the same place.
@@ -137,7 +168,34 @@ impl Camera {
             }
             Projection::Orthographic { height } => Projection::Orthographic { height: height * factor },
         };
-        Self { projection, ..*self }
+        Self { projection, shift: self.shift / factor, ..*self }
+    }
+
+    /// An orthographic camera has none.
+    pub fn focal_length_mm(&self) -> Option<f32> {
+        let Projection::Perspective { vertical_fov_degrees } = self.projection else { return None };
+        Some(SENSOR_HEIGHT_MM / 2.0 / (vertical_fov_degrees / 2.0).to_radians().tan())
+    }
+
+    pub fn with_focal_length(&self, millimetres: f32) -> Self {
+        Self { projection: Projection::of_focal_length(millimetres), ..*self }
+    }
+
+    /// Looks level, and shifts the frame so that what was in its middle stays there. A view that is too steep for that
+    /// is left as it is, and so is an orthographic one, whose verticals never lean.
+    pub fn with_upright_verticals(&self, up: UpAxis) -> Self {
+        let Some(focal_length_mm) = self.focal_length_mm() else { return *self };
+        let (up, forward) = (up.vector(), (self.target - self.eye).normalize_or_zero());
+        let heights = f64::from(focal_length_mm / SENSOR_HEIGHT_MM);
+        let pictures_up = self.up.reject_from_normalized(forward).normalize_or_zero();
+        let middle = (self.target - self.eye)
+            + pictures_up * (self.eye.distance(self.target) * f64::from(self.shift.y) / heights);
+        let level = middle.reject_from_normalized(up);
+        let shift = self.shift.with_y((middle.dot(up) / level.length() * heights) as f32);
+        let focus_distance =
+            self.focus_distance.map(|it| it * (level.length() / self.eye.distance(self.target)) as f32);
+        let upright = Self { target: self.eye + level, up, shift, focus_distance, ..*self };
+        upright.check().map_or(*self, |()| upright)
     }
 
     /// Says why this camera can take no picture, if so.
@@ -156,6 +214,8 @@ impl Camera {
             "the focus distance must be more than zero"
         } else if !self.near_distance.is_none_or(is_positive) {
             "the near distance must be more than zero"
+        } else if !self.shift.abs().cmple(Vec2::splat(Self::MOST_SHIFT)).all() {
+            "the shift must lie between -10 and 10 heights of the picture"
         } else {
             match self.projection {
                 Projection::Perspective { vertical_fov_degrees: fov } if !(fov > 0.0 && fov < 180.0) => {

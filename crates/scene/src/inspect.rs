@@ -24,6 +24,8 @@ pub struct Inspection {
     pub images: Vec<ImageSummary>,
     pub lights: Vec<Light>,
     pub cameras: Vec<Camera>,
+    pub camera_names: Vec<String>,
+    pub light_names: Vec<String>,
     pub missing_textures: Vec<String>,
     pub warnings: Vec<String>,
 }
@@ -74,6 +76,8 @@ pub fn inspect(scene: &Scene) -> Inspection {
             .collect(),
         lights: scene.lights.clone(),
         cameras: scene.cameras.clone(),
+        camera_names: scene.camera_names.clone(),
+        light_names: scene.light_names.clone(),
         missing_textures: scene.missing_textures.clone(),
         warnings: scene.warnings.clone(),
     }
@@ -157,7 +161,9 @@ impl fmt::Display for Inspection {
         writeln!(out, "Objects    {}", self.objects.len())?;
         writeln!(out, "Meshes     {}", self.meshes)?;
         writeln!(out, "Lights     {}", self.lights.len())?;
+        self.light_names.iter().try_for_each(|name| writeln!(out, "  {name}"))?;
         writeln!(out, "Cameras    {}", self.cameras.len())?;
+        self.camera_names.iter().try_for_each(|name| writeln!(out, "  {name}"))?;
         writeln!(out, "Images     {}", self.images.len())?;
         if !self.variants.is_empty() {
             writeln!(out, "Variants   {}", crate::text::quoted(&self.variants))?;

@@ -12,6 +12,7 @@ mod geometry;
 mod gltf;
 mod image;
 mod inspect;
+mod join;
 mod light;
 pub mod limits;
 mod load;
@@ -38,6 +39,7 @@ pub use error::LoadError;
 pub use framing::{Outlines, SubjectFinder};
 pub use image::textures::load_texture;
 pub use inspect::{Inspection, inspect};
+pub use join::Similarity;
 pub use light::Light;
 pub use load::{SCENE_EXTENSIONS, Sample, Triangles, builtin_scene, load, scene_of_triangles};
 pub use material::{

@@ -35,3 +35,27 @@ pub enum Light {
         radiance: Vec3,
     },
 }
+
+impl Light {
+    /// Between lux or candela and the scene's units. It is the factor by which Blender turns its lamps into glTF's.
+    pub const LUMENS_PER_WATT: f32 = 683.0;
+
+    /// A sun has none.
+    pub fn position_mut(&mut self) -> Option<&mut DVec3> {
+        match self {
+            Self::Point { position, .. }
+            | Self::Spot { position, .. }
+            | Self::Area { center: position, .. } => Some(position),
+            Self::Sun { .. } => None,
+        }
+    }
+
+    /// Its intensity, irradiance or radiance.
+    pub fn output_mut(&mut self) -> &mut Vec3 {
+        let (Self::Point { intensity: output, .. }
+        | Self::Spot { intensity: output, .. }
+        | Self::Sun { irradiance: output, .. }
+        | Self::Area { radiance: output, .. }) = self;
+        output
+    }
+}

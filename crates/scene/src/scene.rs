@@ -25,6 +25,11 @@ pub struct Scene {
     pub image_files: Vec<Option<PathBuf>>,
     pub lights: Vec<Light>,
     pub cameras: Vec<Camera>,
+    /// In the same order. A name may be empty or come twice, and the last ones may be left out.
+    pub light_names: Vec<String>,
+    pub camera_names: Vec<String>,
+    /// The last instance, if it is a generated stage, which says nothing of the model's size.
+    pub staging: Option<u32>,
     /// Width over height of what the first camera framed, if the file says.
     pub frame_aspect: Option<f32>,
     pub upright: Upright,
@@ -38,9 +43,9 @@ pub struct Scene {
 }
 
 impl Scene {
-    /// The box around all instances, in the file's coordinates. An empty scene gives a point.
+    /// The box around all instances but the `staging`, in the file's coordinates. An empty scene gives a point.
     pub fn bounds(&self) -> (DVec3, DVec3) {
-        let boxes = self.instance_boxes().flatten();
+        let boxes = self.instance_boxes().take(self.staging.map_or(usize::MAX, |id| id as usize)).flatten();
         let (min, max) = boxes.reduce_with(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default();
         (self.origin + min, self.origin + max)
     }

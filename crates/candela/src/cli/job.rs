@@ -3,12 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use candela_device::{AcceleratorChoice, Injection, OutputChoice, cuda_device_count};
-use candela_document::{CameraRequest, Edits, Job, Lighting, Limits, Project, Region, Sources};
+use candela_document::{
+    CameraRequest, Edits, Focus, Job, Lighting, Limits, Project, Region, Shot, Sources, Stage, StageKind,
+};
 use candela_render::{BvhPolicy, DeviceChoice, HangTimeout, InjectionPlan, SessionOptions};
-use candela_scene::{Light, SunSky};
+use candela_scene::{Light, Projection, SunSky};
 use candela_settings::{MAX_SAMPLES, ToneCurve, View};
 use clap::Args;
-use glam::DVec3;
+use glam::{DVec3, Vec2};
 
 use super::lights::light;
 use super::settings::{IMAGE_HEADING, SCENE_HEADING, SettingFlags};
@@ -43,6 +45,9 @@ struct ImageArguments {
 
 #[derive(Args)]
 struct CameraArguments {
+    /// One of the project's or the file's cameras, or all for an image from each
+    #[arg(long, value_name = "NAME|all")]
+    camera: Option<String>,
     /// Where the camera is, in the file's coordinates
     #[arg(long, value_name = "x,y,z", value_parser = vector, allow_hyphen_values = true)]
     eye: Option<DVec3>,
@@ -55,6 +60,9 @@ struct CameraArguments {
     /// The vertical field of view
     #[arg(long, value_name = "DEGREES", value_parser = within(0.001_f32..=179.0), allow_negative_numbers = true)]
     fov: Option<f32>,
+    /// The lens of a full-frame camera, in the place of --fov
+    #[arg(long, value_name = "MM", value_parser = within(1.0_f32..=10_000.0), conflicts_with = "fov")]
+    focal_length: Option<f32>,
     /// An orthographic camera that sees this height, or as much as it would at the target
     #[arg(long, value_name = "HEIGHT", value_parser = positive, num_args = 0..=1, require_equals = true)]
     ortho: Option<Option<f32>>,
@@ -64,6 +72,18 @@ struct CameraArguments {
     /// The distance that is sharp [default: the target's]
     #[arg(long, value_name = "DISTANCE", value_parser = positive, allow_negative_numbers = true)]
     focus: Option<f32>,
+    /// Depth of field as a photographer sets it, in the place of --aperture
+    #[arg(long, value_name = "N", value_parser = within(Focus::F_STOPS), conflicts_with = "aperture")]
+    f_stop: Option<f32>,
+    /// The object or group that is sharp, in the place of --focus
+    #[arg(long, value_name = "NAME", conflicts_with = "focus")]
+    focus_on: Option<String>,
+    /// Moves the frame right and up without turning the camera, in heights of the picture
+    #[arg(long, value_name = "x,y", value_parser = values::shift, allow_hyphen_values = true)]
+    shift: Option<Vec2>,
+    /// Levels the camera and shifts its frame, so that verticals do not lean
+    #[arg(long)]
+    upright: bool,
 }
 
 #[derive(Args)]
@@ -74,9 +94,12 @@ struct SceneArguments {
     /// Another folder to look for textures in; may be repeated
     #[arg(long, value_name = "DIR")]
     texture_folder: Vec<PathBuf>,
-    /// One of a glTF file's sets of materials
-    #[arg(long, value_name = "NAME")]
+    /// One of the project's or a glTF file's variants, or all for an image of each
+    #[arg(long, value_name = "NAME|all")]
     variant: Option<String>,
+    /// A real surface under the model, with the material Stage: ground, sweep or off
+    #[arg(long, value_name = "KIND", value_parser = one_of(STAGES))]
+    stage: Option<OrWord<StageKind>>,
     /// Replaces the material NAME, or every one, by a library material, a .mtlx or .toml file, or a folder of maps;
     /// may be repeated
     #[arg(long, value_name = "[NAME=]SOURCE")]
@@ -134,6 +157,14 @@ struct DebugArguments {
     inject_count: Option<OrWord<u32>>,
 }
 
+const ALL: &str = "all";
+
+const STAGES: &[(&str, OrWord<StageKind>)] = &[
+    ("ground", OrWord(Some(StageKind::Ground))),
+    ("sweep", OrWord(Some(StageKind::Sweep))),
+    ("off", OrWord(None)),
+];
+
 const VIEWS: &[(&str, View)] = &[
     ("light", View::Light),
     ("normals", View::Normals),
@@ -170,8 +201,26 @@ impl JobArguments {
         self.image.size.is_some()
     }
 
+    /// Of the cameras, and of the variants.
+    pub fn wants_all(&self) -> [bool; 2] {
+        [&self.camera.camera, &self.scene.variant].map(|name| name.as_deref() == Some(ALL))
+    }
+
+    /// The flags go over the shot's camera.
+    pub fn job_of(&self, shot: &Shot, job: &Job) -> Job {
+        let (mut job, flags) = (shot.job(job), &self.camera);
+        job.focus.f_stop = flags.f_stop.or(job.focus.f_stop.filter(|_| flags.aperture.is_none()));
+        job.focus.on = flags.focus_on.clone().or(job.focus.on.filter(|_| flags.focus.is_none()));
+        job
+    }
+
     /// The project at `path`, or else `for_a_model` with the model there, and the flags over either.
-    pub fn project(&self, path: Option<&Path>, for_a_model: Job) -> Result<Project, Failure> {
+    pub fn project(
+        &self,
+        path: Option<&Path>,
+        more_models: &[PathBuf],
+        for_a_model: Job,
+    ) -> Result<Project, Failure> {
         let mut project = match path {
             Some(path) if Project::is_project(path) => Project::load(path)
                 .map_err(Failure::bad_input)?
@@ -185,11 +234,22 @@ impl JobArguments {
                 Project { job, ..Project::default() }
             }
         };
+        for model in more_models {
+            if Project::is_project(model) {
+                return Err(Failure::bad_usage(format_args!(
+                    "{}: only the first scene may be a project",
+                    model.display()
+                )));
+            }
+            project.job.scene.add_model(model.clone());
+        }
         self.set_image(&mut project.job);
         self.set_scene(&mut project.job);
         self.set_settings(&mut project.job);
         self.set_materials(&mut project.job)?;
-        Ok(project)
+        let [camera, variant] =
+            [&self.camera.camera, &self.scene.variant].map(|it| it.clone().filter(|it| it != ALL));
+        Ok(Project { job: self.job_of(&Shot { camera, variant }, &project.job), ..project })
     }
 
     fn set_image(&self, job: &mut Job) {
@@ -199,10 +259,12 @@ impl JobArguments {
             eye: camera.eye,
             target: camera.target,
             up: camera.up,
-            fov_degrees: camera.fov,
+            fov_degrees: camera.fov.or(camera.focal_length.map(Projection::fov_degrees_of)),
             orthographic: camera.ortho,
             aperture_radius: camera.aperture,
             focus_distance: camera.focus,
+            shift: camera.shift,
+            upright_verticals: camera.upright,
         };
         (job.size, job.region, job.view) = (image.size.or(job.size), image.region.or(job.region), debug.view);
     }
@@ -227,7 +289,8 @@ impl JobArguments {
         let (flags, request) = (&self.scene, &mut job.scene);
         set(&mut request.path, flags.model.clone().map(Some));
         request.texture_folders.extend_from_slice(&flags.texture_folder);
-        set(&mut request.variant, flags.variant.clone().map(Some));
+        let faces = request.edits.stage.and_then(|stage| stage.faces);
+        set(&mut request.edits.stage, flags.stage.map(|kind| kind.0.map(|kind| Stage { kind, faces })));
         request.extra_lights.extend_from_slice(&flags.light);
         set(&mut job.lighting, flags.env.clone().or(flags.sky.map(Lighting::Sky)));
     }
@@ -244,7 +307,7 @@ impl JobArguments {
             job.scene.edits.replace_material(name, &edit);
         }
         job.scene.warnings.extend(sources.warnings);
-        job.stand_labels();
+        job.orient_edits();
         Ok(())
     }
 

@@ -24,7 +24,7 @@ pub use split::{FarmArguments, MergeArguments, Step, TaskArguments};
 #[command(name = "candela", version, args_override_self = true)]
 #[command(about = "A path tracer for NVIDIA GPUs and CPUs. With no command, opens the window.")]
 #[command(after_help = "Exit status: 0 done, 1 bad input, 2 bad usage, 3 device failure, 130 interrupted.")]
-#[command(override_usage = "candela [OPTIONS] [SCENE]\n       candela <COMMAND> [OPTIONS]")]
+#[command(override_usage = "candela [OPTIONS] [SCENE] [MODEL]...\n       candela <COMMAND> [OPTIONS]")]
 #[command(args_conflicts_with_subcommands = true)]
 pub struct Cli {
     #[command(subcommand)]
@@ -73,6 +73,9 @@ pub enum Verb {
 pub struct WindowArguments {
     /// An OBJ, glTF, GLB, PLY or STL file, or a .candela project; with none, a sample
     pub scene: Option<PathBuf>,
+    /// More models for the same shot, each where its file puts it
+    #[arg(value_name = "MODEL")]
+    pub more_models: Vec<PathBuf>,
     /// Times every output mode, prints the result as JSON and closes the window
     #[arg(long)]
     pub benchmark_present: bool,
@@ -89,6 +92,9 @@ pub struct WindowArguments {
 pub struct RenderArguments {
     /// An OBJ, glTF, GLB, PLY or STL file, or a .candela project
     pub scene: PathBuf,
+    /// More models for the same shot, each where its file puts it
+    #[arg(value_name = "MODEL")]
+    pub more_models: Vec<PathBuf>,
     /// The image to write: .exr, .png or .jpg
     #[arg(short, long, value_name = "IMAGE")]
     pub output: PathBuf,
@@ -109,7 +115,7 @@ pub struct RenderArguments {
     pub job: JobArguments,
 }
 
-#[derive(Args, Default)]
+#[derive(Args, Clone, Default)]
 pub struct CheckpointArguments {
     /// Saves progress in this file, and goes on from it if it is there
     #[arg(long, value_name = "FILE", conflicts_with = "kernels")]
@@ -125,7 +131,7 @@ impl CheckpointArguments {
     }
 }
 
-#[derive(Args, Default)]
+#[derive(Args, Clone, Default)]
 pub struct DiagnosisArguments {
     /// Where a failure report goes, if there is a fault
     #[arg(long, value_name = "FILE.zip", help_heading = "Debugging")]
@@ -260,7 +266,7 @@ mod tests {
 
     fn parse(words: &[&str]) -> (Job, SessionOptions) {
         let cli = Cli::try_parse_from(rejoined(["candela"].iter().chain(words).map(OsString::from))).unwrap();
-        let project = cli.window.job.project(cli.window.scene.as_deref(), Job::default()).unwrap();
+        let project = cli.window.job.project(cli.window.scene.as_deref(), &[], Job::default()).unwrap();
         (project.job, cli.window.job.session_options().unwrap())
     }
 

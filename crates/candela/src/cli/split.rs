@@ -34,6 +34,9 @@ pub struct MergeArguments {
 pub struct FarmArguments {
     /// An OBJ, glTF, GLB, PLY or STL file, or a .candela project
     pub scene: PathBuf,
+    /// More models for the same shot, each where its file puts it
+    #[arg(value_name = "MODEL")]
+    pub more_models: Vec<PathBuf>,
     /// openjd or slurm
     #[arg(long, value_parser = one_of(&[("openjd", Engine::OpenJd), ("slurm", Engine::Slurm)]))]
     pub engine: Engine,

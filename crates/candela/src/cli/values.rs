@@ -81,6 +81,14 @@ pub fn vector(text: &str) -> Parsed<DVec3> {
     }
 }
 
+pub fn shift(text: &str) -> Parsed<glam::Vec2> {
+    let most = f64::from(candela_scene::Camera::MOST_SHIFT);
+    match numbers(text)?[..] {
+        [x, y] if x.abs() <= most && y.abs() <= most => Ok(glam::Vec2::new(x as f32, y as f32)),
+        _ => Err(format!("expected x,y, each from -{most} to {most}")),
+    }
+}
+
 pub fn size(text: &str) -> Parsed<[u32; 2]> {
     let (width, height) =
         text.split_once(['x', 'X', '×', '*', ',']).ok_or("expected WxH, as in 1920x1080")?;

@@ -12,7 +12,7 @@ use candela_scene::Progress;
 use candela_viewer::{Benchmark, ViewerError, ViewerOptions};
 pub use manual::{completions, man_pages};
 pub use materials::materials;
-pub use render::{RenderPlan, render};
+pub use render::render_all;
 use serde_json::json;
 pub use split::{farm, merge, task};
 
@@ -23,13 +23,18 @@ pub fn window(arguments: WindowArguments) -> Outcome {
     if arguments.job.device.devices().len() > 1 {
         return Err(Failure::bad_usage("the window takes one device; `candela render` takes several"));
     }
+    if arguments.job.wants_all().contains(&true) {
+        return Err(Failure::bad_usage(
+            "the window shows one camera and one variant; `candela render` takes all",
+        ));
+    }
     let benchmarks = [
         (arguments.benchmark_present, Benchmark::Present),
         (arguments.benchmark_latency, Benchmark::Latency),
     ];
     let options = ViewerOptions {
         session: arguments.job.session_options()?,
-        project: arguments.job.project(arguments.scene.as_deref(), Job::default())?,
+        project: arguments.job.project(arguments.scene.as_deref(), &arguments.more_models, Job::default())?,
         project_path: arguments.scene.filter(|path| Project::is_project(path)),
         every_pixel: arguments.job.has_size(),
         output: arguments.job.device.output_buffer,
@@ -49,9 +54,10 @@ pub fn inspect(arguments: InspectArguments) -> Outcome {
         false => SceneRequest { path: Some(arguments.scene), ..SceneRequest::default() },
     };
     request.texture_folders.extend(arguments.texture_folder);
-    request.variant = arguments.variant.or(request.variant);
+    arguments.variant.iter().for_each(|name| request.choose_variant(name));
     let mut scene = request.read(&Progress::default()).map_err(Failure::bad_input)?;
     candela_document::aim_cameras(&mut scene);
+    candela_document::name_cameras_and_lights(&mut scene);
     let inspection = candela_scene::inspect(&scene);
     if arguments.json {
         print_json(&inspection)

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use candela_document::{ImageFormat, ImageOptions, Job, usual_denoiser};
+use candela_document::{ImageFormat, ImageOptions, Job, Shot, usual_denoiser};
 use candela_render::farm::{self, Farm, FarmRequest};
 use candela_render::{
     Developer, DeviceChoice, Label, Product, SessionOptions, check_output, check_part_output,
@@ -11,7 +11,7 @@ use candela_render::{
 use candela_settings::Denoiser;
 use serde_json::json;
 
-use super::render::{RenderPlan, check_divisible, job_and_size, render};
+use super::render::{RenderPlan, check_divisible, job_and_size, render, shots};
 use crate::cli::{FarmArguments, MergeArguments, Step, TaskArguments};
 use crate::terminal::{Exit, Failure, Outcome, print_json, say};
 
@@ -71,7 +71,7 @@ pub fn farm(arguments: FarmArguments) -> Outcome {
         name.into()
     });
     let image = arguments.output.clone().unwrap_or(folder.join("image.png"));
-    let (job, size) = job_and_size(scene, &image, &arguments.job)?;
+    let (job, size) = job_and_size(scene, &arguments.more_models, &image, &arguments.job)?;
     check_divisible(&job, "a farm")?;
     if arguments.job.session_options()? != SessionOptions::default() || job.view != Default::default() {
         return Err(Failure::bad_usage(
@@ -81,8 +81,9 @@ pub fn farm(arguments: FarmArguments) -> Outcome {
     let parts = arguments.parts.unwrap_or(if frames.is_some() { 1 } else { PARTS_OF_A_STILL });
     let job = Job { size: Some(size), ..job };
     let (frames, wants_a_card) = (*frames, !arguments.no_gpu);
-    let request =
-        FarmRequest { job, engine: *engine, folder: &folder, image: &image, frames, parts, wants_a_card };
+    let shots = shots(&job, &arguments.job, &image, frames)?.unwrap_or(vec![Shot::default()]);
+    let shots = shots.iter().map(|shot| (arguments.job.job_of(shot, &job), shot.path(&image))).collect();
+    let request = FarmRequest { shots, engine: *engine, folder: &folder, frames, parts, wants_a_card };
     let (farm, warnings) = Farm::write(request).map_err(Failure::bad_input)?;
 
     warnings.iter().for_each(|warning| say(format_args!("warning: {warning}")));
@@ -117,7 +118,7 @@ pub fn task(TaskArguments { folder, step, number, of, json }: TaskArguments, sta
         let exit = match step {
             Step::Merge => {
                 let (parts, image) = farm.merge(task);
-                merge_into(&image, &parts, |_| farm.job.image, json).map_err(Failure::bad_input)?
+                merge_into(&image, &parts, |_| farm.job(task).image, json).map_err(Failure::bad_input)?
             }
             // A share that is run again keeps what it had done.
             Step::Render if of.is_some() && farm.part(task).is_done() => continue,
@@ -135,9 +136,9 @@ fn plan_of_task(farm: &Farm, task: u32, json: bool) -> Result<RenderPlan, String
     let part = farm.part(task);
     check_part_output(&part.path, &part.samples, part.turn)?;
     Ok(RenderPlan {
-        size: farm.job.size.ok_or("the job's project has no size")?,
-        expected_files: farm.expected_files(),
-        job: farm.job.clone(),
+        size: farm.job(part.image).size.ok_or("the job's project has no size")?,
+        expected_files: farm.expected_files(part.image),
+        job: farm.job(part.image).clone(),
         devices: vec![Default::default()],
         frames: vec![(part.turn, part.path)],
         part: Some(part.samples),

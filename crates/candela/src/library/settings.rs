@@ -102,6 +102,7 @@ impl Camera {
             aperture_radius: self.aperture_radius,
             focus_distance: None,
             near_distance: None,
+            shift: glam::Vec2::ZERO,
         }
     }
 }

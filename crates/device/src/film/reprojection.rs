@@ -35,7 +35,11 @@ impl EarlierView {
     /// Whether it shows the same scene in the same way, though from elsewhere.
     pub fn suits(&self, settings: &RenderSettings) -> bool {
         let [own, other] = [&self.settings, settings].map(|it| it.camera.aperture_radius);
-        own == other && self.settings == RenderSettings { camera: self.settings.camera, ..settings.clone() }
+        // The kernel's pinholes look through the middle of the picture.
+        let is_shifted = [&self.settings, settings].iter().any(|it| it.camera.shift != glam::Vec2::ZERO);
+        own == other
+            && !is_shifted
+            && self.settings == RenderSettings { camera: self.settings.camera, ..settings.clone() }
     }
 
     /// Returns a larger picture and its size, or none if the device has no time for more pixels.

@@ -99,7 +99,12 @@ impl Tracer {
         if patches.chances.is_empty() {
             return Ok(None);
         }
-        let (pixels, Film { width, height, .. }) = (pixels_of(job), survey_of(job).film);
+        let size = self.image_size()?;
+        let (pixels, Film { width, height, .. }) = (pixels_of(size), survey_of(job, size).film);
+        let to_corner = camera
+            .center_x
+            .max(size.x - camera.center_x)
+            .hypot(camera.center_y.max(size.y - camera.center_y));
         let reach_of = |pixels_wide: f32| {
             let reach = REACH_IN_PIXELS * pixels_wide * camera.pixel_size;
             if camera.is_orthographic != 0 { reach } else { reach.min(WIDEST_REACH_IN_RADIANS) }
@@ -117,8 +122,7 @@ impl Tracer {
                 * height
                 * narrowness.clamp(1.0, MOST_PILOTS_FOR_A_CONE) as u32,
             reach: reach_of((pixels as f32 / (width * height) as f32).sqrt()),
-            corner_narrowing: 1.0
-                / (1.0 + (camera.center_x.hypot(camera.center_y) * camera.pixel_size).powi(2)),
+            corner_narrowing: 1.0 / (1.0 + (to_corner * camera.pixel_size).powi(2)),
             brightness: 1.0,
             ..Photons::zeroed()
         };

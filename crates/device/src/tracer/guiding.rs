@@ -8,7 +8,7 @@ use candela_shaders::abi::{
     Buffer, Camera, GUIDING_BINS, GUIDING_CELLS, GUIDING_SPLITS, Guiding, GuidingCell, GuidingNote,
     GuidingSplit, Job, NOTES_PER_PATH, Samples,
 };
-use glam::Vec4;
+use glam::{Vec2, Vec4};
 
 use super::Tracer;
 use super::launch::batches;
@@ -53,7 +53,7 @@ impl GuidingRoom {
         })
     }
 
-    pub fn view(&self, camera: &Camera, brightness: f64) -> Guiding {
+    pub fn view(&self, camera: &Camera, image_size: Vec2, brightness: f64) -> Guiding {
         Guiding {
             cells: self.cells.view(),
             splits: self.splits.view(),
@@ -62,7 +62,7 @@ impl GuidingRoom {
             visits: self.visits.view(),
             notes: Buffer::EMPTY,
             brightness: brightness as f32,
-            view_height: 2.0 * camera.center_y * camera.pixel_size,
+            view_height: image_size.y * camera.pixel_size,
         }
     }
 }
@@ -82,10 +82,11 @@ pub struct Course {
 }
 
 impl Course {
-    pub fn of(job: &Job) -> Self {
+    pub fn of(image_size: Vec2) -> Self {
         let (mut stages, mut first, mut trained) = (Vec::new(), FIRST_GUIDED_SAMPLE, 0);
         while first < u32::MAX {
-            let paths = (pixels_of(job) * f64::from(first) * PATHS_OF_A_STAGE).min(MOST_PATHS_IN_A_STAGE);
+            let paths =
+                (pixels_of(image_size) * f64::from(first) * PATHS_OF_A_STAGE).min(MOST_PATHS_IN_A_STAGE);
             let end = if paths < MOST_PATHS_IN_A_STAGE { first.saturating_mul(4) } else { u32::MAX };
             let training = trained..trained + (paths as u32).div_ceil(TRAINING_PIXELS).next_power_of_two();
             stages.push(Stage { samples: first..end, training: training.clone() });
@@ -127,7 +128,7 @@ impl Tracer {
             room.cells.zero().and(room.tallies.zero()).and(room.visits.zero())?;
         }
         // A survey must not judge by the very paths that taught.
-        let mut job = Job { seed: 1, ..pilot_of(job, TRAINING_PIXELS) };
+        let mut job = Job { seed: 1, ..pilot_of(job, self.image_size()?, TRAINING_PIXELS) };
         job.samples = Samples { radiance: room.radiance.view(), ..Samples::zeroed() };
         job.guiding.notes = room.notes.view();
         let capacity = self.batch_capacity().min(room.radiance.len() as u64);

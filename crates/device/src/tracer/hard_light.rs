@@ -175,7 +175,7 @@ impl Tracer {
                 Err(error) => return Err(error),
             }
         }
-        Ok(Some(Training { unguided, course: Course::of(job), pays: false }))
+        Ok(Some(Training { unguided, course: Course::of(self.image_size()?), pays: false }))
     }
 
     /// Gives the job the guiding of this sample, if any, and returns the first sample that needs another. None while more
@@ -187,7 +187,8 @@ impl Tracer {
         let Some(samples) = training.course.samples_like(sample) else {
             return Ok(Some(FIRST_GUIDED_SAMPLE));
         };
-        let guided = Job { guiding: room.view(&job.camera, training.unguided.brightness), ..*job };
+        let guided =
+            Job { guiding: room.view(&job.camera, self.image_size()?, training.unguided.brightness), ..*job };
         if !training.course.has_reached(sample) {
             self.train(room, &guided, &mut training.course, sample)?;
             if !training.course.has_reached(sample) {

@@ -3,7 +3,7 @@
 use bytemuck::Zeroable;
 use candela_scene::Projection;
 use candela_shaders::abi::{self, Batch, Buffer, Job, Samples};
-use glam::Vec3;
+use glam::{UVec2, Vec2, Vec3};
 
 use super::Tracer;
 use super::surroundings::surroundings;
@@ -14,6 +14,11 @@ use crate::{MAX_BOUNCES, PixelFilter, RenderSettings, Result, View};
 const LEAST_GROUND_GAP: f32 = 1e-8;
 
 impl Tracer {
+    /// In pixels, whatever part of it the film holds. A shifted camera's centre is not its middle.
+    pub(super) fn image_size(&self) -> Result<Vec2> {
+        Ok(UVec2::from(self.film()?.settings.size).as_vec2())
+    }
+
     /// Its batch is empty.
     pub(super) fn job(&self) -> Result<Job> {
         let (scene, film) = (self.scene()?, self.film()?);
@@ -70,8 +75,8 @@ fn camera(settings: &RenderSettings, world: &WorldFrame) -> abi::Camera {
         right,
         down,
         forward,
-        center_x: settings.size[0] as f32 / 2.0,
-        center_y: settings.size[1] as f32 / 2.0,
+        center_x: settings.size[0] as f32 / 2.0 - camera.shift.x * settings.size[1] as f32,
+        center_y: settings.size[1] as f32 / 2.0 + camera.shift.y * settings.size[1] as f32,
         pixel_size: settings.image_height(world.scale) / settings.size[1] as f32,
         is_orthographic: matches!(camera.projection, Projection::Orthographic { .. }).into(),
         aperture_radius: camera.aperture_radius * world.scale,

@@ -25,9 +25,10 @@ impl Tracer {
     pub fn pick(&mut self, place: [f32; 2]) -> Result<Option<Picked>> {
         self.allocate_queues()?;
         let mut job = probing(self.job()?);
+        let size = self.image_size()?;
         // This brings the place to the centre of the film's first pixel.
-        job.camera.center_x = job.film.x as f32 + 0.5 + job.camera.center_x * (1.0 - 2.0 * place[0]);
-        job.camera.center_y = job.film.y as f32 + 0.5 + job.camera.center_y * (1.0 - 2.0 * place[1]);
+        job.camera.center_x += job.film.x as f32 + 0.5 - size.x * place[0];
+        job.camera.center_y += job.film.y as f32 + 0.5 - size.y * place[1];
         let ProbeSample { position, object, material } = self.follow_sample(job, 0, 0)?.first_probe()?;
         let position = self.scene()?.world().point_in_file(position);
         Ok(object.checked_sub(1).map(|object| Picked { object, material, position }))

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use bytemuck::Zeroable;
 use candela_shaders::abi::{Camera, FINDINGS_PER_PATH, Film, Job, Photons, Samples};
-use glam::Vec4;
+use glam::{Vec2, Vec4};
 
 use super::Tracer;
 use super::launch::batches;
@@ -40,13 +40,14 @@ impl Survey {
 }
 
 /// The same view with about so many pixels. It depends on neither the seed nor the part of the image that is wanted.
-pub fn pilot_of(job: &Job, pixels: u32) -> Job {
-    let camera = job.camera;
-    let width = ((pixels as f32 * camera.center_x / camera.center_y).sqrt() as u32).clamp(1, pixels);
+pub fn pilot_of(job: &Job, image_size: Vec2, pixels: u32) -> Job {
+    let (camera, half) = (job.camera, image_size / 2.0);
+    let width = ((pixels as f32 * half.x / half.y).sqrt() as u32).clamp(1, pixels);
     let height = pixels / width;
-    let (center_x, center_y) = (width as f32 / 2.0, height as f32 / 2.0);
+    let own_half = Vec2::new(width as f32, height as f32) / 2.0;
+    let [center_x, center_y] = (Vec2::new(camera.center_x, camera.center_y) / half * own_half).to_array();
     // Its pixels need not be square.
-    let (right, down) = (camera.right * camera.center_x / center_x, camera.down * camera.center_y / center_y);
+    let (right, down) = (camera.right * half.x / own_half.x, camera.down * half.y / own_half.y);
     Job {
         film: Film { width, height, ..Film::zeroed() },
         camera: Camera { center_x, center_y, right, down, aperture_radius: 0.0, ..camera },
@@ -56,12 +57,12 @@ pub fn pilot_of(job: &Job, pixels: u32) -> Job {
     }
 }
 
-pub fn pixels_of(job: &Job) -> f64 {
-    4.0 * f64::from(job.camera.center_x) * f64::from(job.camera.center_y)
+pub fn pixels_of(image_size: Vec2) -> f64 {
+    image_size.as_dvec2().element_product()
 }
 
-pub fn survey_of(job: &Job) -> Job {
-    pilot_of(job, ((pixels_of(job) / 2.0) as u32).clamp(PIXELS.start, PIXELS.end))
+pub fn survey_of(job: &Job, image_size: Vec2) -> Job {
+    pilot_of(job, image_size, ((pixels_of(image_size) / 2.0) as u32).clamp(PIXELS.start, PIXELS.end))
 }
 
 fn block_of(pixel: u32, width: u32) -> usize {
@@ -75,7 +76,7 @@ fn quantile(mut values: Vec<f64>, share: f64) -> f64 {
 
 impl Tracer {
     pub(super) fn survey(&self, room: &mut Option<DeviceBuffer<Vec4>>, job: &Job) -> Result<Survey> {
-        let (job, rays) = (survey_of(job), &self.film()?.rays);
+        let (job, rays) = (survey_of(job, self.image_size()?), &self.film()?.rays);
         let (width, pixels) = (job.film.width, job.film.width * job.film.height);
         let room = self.device.at_least(room, "survey", (SAMPLES * PIXELS.end) as usize)?;
         let rays_before = rays.read(0..1)?[0];

@@ -104,6 +104,10 @@ fn guides_and_picks_tell_what_is_seen(id: DeviceId) {
         }
         assert_eq!((negative.guide(0).unwrap().depth, tracer.pick([0.0; 2]).unwrap()), (f32::INFINITY, None));
     }
+    // The picture is 8 high, so its middle moves 3 to the right.
+    shot.settings.camera.shift.x = 0.375;
+    let picked = shot.start(id).pick([0.5; 2]).unwrap().unwrap();
+    assert!(picked.position.as_vec3().abs_diff_eq(vec3(3.0, 3.0, 0.0), 1e-4), "{picked:?}");
 }
 
 fn guides_see_through_a_mirror(id: DeviceId) {

@@ -55,6 +55,7 @@ impl Shot {
             aperture_radius: 0.0,
             focus_distance: None,
             near_distance: None,
+            shift: glam::Vec2::ZERO,
         };
         Self {
             scene: Scene::default(),

@@ -3,21 +3,27 @@
 
 mod label;
 mod lamp;
+mod light;
 mod maps;
 mod material;
 mod spellings;
+mod structure;
 mod table;
+mod variant;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use candela_scene::{Material, UpAxis};
+use candela_scene::{Material, UpAxis, Upright};
 use glam::{DAffine3, DQuat, DVec3, EulerRot};
 pub use label::Label;
-pub use lamp::{Lamp, LampKind};
+pub use lamp::{Lamp, LampKind, Power};
+pub use light::LightEdit;
 pub use material::MaterialEdit;
 use serde::{Deserialize, Serialize};
+pub use structure::{Duplicate, Stage, StageKind, UserGroup};
 pub(crate) use table::MaterialTable;
+pub use variant::{Look, Variant};
 
 use crate::checked;
 
@@ -32,11 +38,31 @@ pub struct Edits {
     /// The only object that shows.
     pub isolated: Option<String>,
     pub lamps: Vec<Lamp>,
+    /// Of the file's lights, and of lamps.
+    pub lights: BTreeMap<String, LightEdit>,
+    /// The only light that shines, beside glowing surfaces.
+    pub solo: Option<String>,
+    /// The objects that are taken apart into their loose parts.
+    pub split: BTreeSet<String>,
+    pub duplicates: Vec<Duplicate>,
+    pub user_groups: Vec<UserGroup>,
+    pub stage: Option<Stage>,
+    pub variants: Vec<Variant>,
+    /// The one of `variants` that shows.
+    pub variant: Option<String>,
+    /// The job's up axis, where something depends on it. With none, the file's counts.
+    pub up: Option<UpAxis>,
+    /// The job takes Y for an axis that only the model's shape suggests.
+    pub doubts_hunches: bool,
 }
 
 impl Edits {
     /// In the place of a name: each material that has no edit of its own.
     pub const EVERY_MATERIAL: &str = "*";
+
+    pub(crate) fn up_in(&self, file: Upright) -> UpAxis {
+        self.up.unwrap_or(if self.doubts_hunches && file.is_hunch { UpAxis::Y } else { file.axis })
+    }
 
     pub fn object(&self, name: &str) -> ObjectEdit {
         self.objects.get(name).cloned().unwrap_or_default()
@@ -44,8 +70,14 @@ impl Edits {
 
     /// The sheets that were split from a glass follow its edit until they have their own.
     pub fn material(&self, name: &str) -> Option<&MaterialEdit> {
-        let names = [Some(name), name.strip_suffix(Material::SHEETS_SUFFIX), Some(Self::EVERY_MATERIAL)];
+        let every = (!self.is_the_stage(name)).then_some(Self::EVERY_MATERIAL);
+        let names = [Some(name), name.strip_suffix(Material::SHEETS_SUFFIX), every];
         names.into_iter().flatten().find_map(|name| self.materials.get(name))
+    }
+
+    /// Its material is no part of the model, and `EVERY_MATERIAL` does not reach it.
+    fn is_the_stage(&self, material: &str) -> bool {
+        self.stage.is_some() && material == Stage::NAME
     }
 
     /// Its own edit, which starts as the one that it followed.
@@ -57,14 +89,16 @@ impl Edits {
     /// The labels stay. `EVERY_MATERIAL` here reaches those with edits of their own too.
     pub fn replace_material(&mut self, name: &str, with: &MaterialEdit) {
         if name == Self::EVERY_MATERIAL {
+            let of_stage = self.stage.and_then(|_| self.materials.remove_entry(Stage::NAME));
             self.materials.values_mut().for_each(|edit| edit.replace(with));
+            self.materials.extend(of_stage);
         }
         self.material_mut(name).replace(with);
     }
 
     /// Gives an `up` to the labels that have none.
     pub fn stand_labels(&mut self, model: UpAxis) {
-        let labels = self.materials.values_mut().flat_map(|edit| &mut edit.labels);
+        let labels = self.all_materials_mut().flat_map(|edit| &mut edit.labels);
         labels.for_each(|label| label.up = Some(label.up_in(model)));
     }
 
@@ -93,13 +127,19 @@ impl Edits {
         }
     }
 
-    /// With the labels' images.
+    /// With the labels' images, and those of every variant.
     pub fn texture_paths(&self) -> impl Iterator<Item = &PathBuf> {
-        self.materials.values().flat_map(MaterialEdit::files)
+        let of_variants = self.variants.iter().flat_map(|variant| variant.materials.values());
+        self.materials.values().chain(of_variants).flat_map(MaterialEdit::files)
     }
 
     pub fn texture_paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
-        self.materials.values_mut().flat_map(MaterialEdit::files_mut)
+        self.all_materials_mut().flat_map(MaterialEdit::files_mut)
+    }
+
+    fn all_materials_mut(&mut self) -> impl Iterator<Item = &mut MaterialEdit> {
+        let of_variants = self.variants.iter_mut().flat_map(|variant| variant.materials.values_mut());
+        self.materials.values_mut().chain(of_variants)
     }
 }
 
@@ -107,7 +147,13 @@ impl Edits {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ObjectEdit {
+    /// What the user sees it as. Edits go on knowing it by the file's name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
     pub hidden: bool,
+    /// As hidden, but neither `Edits::show_all` nor a variant brings it back.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub deleted: bool,
     #[serde(deserialize_with = "checked::coordinate")]
     pub offset: DVec3,
     /// About x, then y, then z.
@@ -123,7 +169,9 @@ pub struct ObjectEdit {
 impl Default for ObjectEdit {
     fn default() -> Self {
         Self {
+            name: None,
             hidden: false,
+            deleted: false,
             offset: DVec3::ZERO,
             turn_degrees: DVec3::ZERO,
             scale: DVec3::ONE,

@@ -1,7 +1,7 @@
 //! The camera that a job starts with.
 
 use candela_scene::{Camera, Projection, UpAxis};
-use glam::DVec3;
+use glam::{DVec3, Vec2};
 
 use crate::SceneSummary;
 use crate::first_view::FirstView;
@@ -19,17 +19,24 @@ pub struct CameraRequest {
     pub orthographic: Option<Option<f32>>,
     pub aperture_radius: Option<f32>,
     pub focus_distance: Option<f32>,
+    pub shift: Option<Vec2>,
+    pub upright_verticals: bool,
 }
 
 impl CameraRequest {
     /// A camera that was set up with Y up shows that the user takes the model so, whatever its writer's habit.
     pub(crate) fn up_axis(&self, scene: &SceneSummary) -> UpAxis {
-        let is_given = self.given_eye().is_some();
-        match self.up.or(self.base.map(|camera| camera.up)).map(DVec3::abs) {
-            Some(up) if up.y > up.z => UpAxis::Y,
-            None if is_given && scene.upright.is_hunch => UpAxis::Y,
-            _ => scene.upright.axis,
-        }
+        let doubted = (self.doubts_hunches() && scene.upright.is_hunch).then_some(UpAxis::Y);
+        self.implied_up_axis().or(doubted).unwrap_or(scene.upright.axis)
+    }
+
+    pub(crate) fn doubts_hunches(&self) -> bool {
+        self.eye.is_some() && self.up.is_none() && self.base.is_none()
+    }
+
+    pub(crate) fn implied_up_axis(&self) -> Option<UpAxis> {
+        let up = self.up.or(self.base.map(|camera| camera.up))?.abs();
+        (up.y > up.z).then_some(UpAxis::Y)
     }
 
     pub(crate) fn given_eye(&self) -> Option<DVec3> {
@@ -65,7 +72,8 @@ impl CameraRequest {
             let height = height.unwrap_or_else(|| view_height_at_target(&camera));
             camera.projection = Projection::Orthographic { height };
         }
-        camera
+        camera.shift = self.shift.unwrap_or(camera.shift);
+        if self.upright_verticals { camera.with_upright_verticals(up) } else { camera }
     }
 }
 

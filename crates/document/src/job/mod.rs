@@ -1,10 +1,12 @@
 //! What the user asks for, before the scene has been read.
 
 mod camera;
+mod focus;
 mod image;
 mod lighting;
 mod limits;
 mod settings;
+mod shots;
 mod turntable;
 
 use std::collections::BTreeSet;
@@ -18,14 +20,16 @@ use candela_settings::{
 };
 
 pub use self::camera::CameraRequest;
+pub use self::focus::Focus;
 pub use self::image::{IMAGE_EXTENSIONS, ImageFormat, ImageOptions, usual_denoiser};
 pub use self::lighting::Lighting;
 pub use self::limits::Limits;
 pub use self::settings::JobSetting;
+pub use self::shots::{NamedCamera, Shot};
 pub use self::turntable::{MAX_TURNTABLE_FRAMES, Turn};
 use crate::atomic_file::place_of;
 use crate::first_view::{STUDIO_RADIANCE, Survey};
-use crate::{SceneRequest, SceneSummary};
+use crate::{SceneRequest, SceneSummary, StageKind};
 
 /// Of a render with no window.
 pub const DEFAULT_SIZE: [u32; 2] = [1920, 1080];
@@ -36,6 +40,11 @@ declare! {
         pub scene: SceneRequest = SceneRequest::default(),
         pub lighting: Lighting = Lighting::default(),
         pub camera: CameraRequest = CameraRequest::default(),
+        /// The name of the file's camera to start from, where `camera` has no base.
+        pub file_camera: Option<String> = None,
+        pub focus: Focus = Focus::default(),
+        /// The project's own, to choose from.
+        pub cameras: Vec<NamedCamera> = Vec::new(),
         pub size: Option<[u32; 2]> = None,
         pub region: Option<Region> = None,
         pub view: View = View::default(),
@@ -134,26 +143,42 @@ impl Job {
 
     /// Makes settings of the up axis and the exposure that it has found, so that they outlast the model and the camera.
     pub fn pin(&mut self, scene: &SceneSummary) {
+        let up = self.scene.edits.up_in(scene.upright);
+        if let Some(sweep) = self.scene.edits.stage.as_mut().filter(|stage| stage.kind == StageKind::Sweep) {
+            // Once it is read again, it would turn to the camera of that time.
+            sweep.faces.get_or_insert(scene.first_eye(up));
+        }
         // They must not turn with the axis that is named here.
         self.scene.edits.stand_labels(scene.upright.axis);
         (self.environment.up, self.tone.exposure_stops) =
             (Some(self.up_axis(scene)), Some(self.exposure_stops(scene)));
     }
 
-    /// A model knows only its file's up axis, so labels are told of one that the user has named.
-    pub fn stand_labels(&mut self) {
+    /// A model knows only its file's up axis and cameras. So labels, the stage, strip lamps and added models are told
+    /// of an axis that the user has named, and a new sweep of the camera.
+    pub fn orient_edits(&mut self) {
         self.environment.up.into_iter().for_each(|up| self.scene.edits.stand_labels(up));
+        let SceneRequest { edits, added, .. } = &mut self.scene;
+        let matters = edits.stage.is_some()
+            || edits.lamps.iter().any(|lamp| lamp.size.is_some())
+            || added.iter().any(|model| model.up_axis.is_some());
+        edits.up = self.environment.up.or(self.camera.implied_up_axis()).filter(|_| matters);
+        edits.doubts_hunches = matters && self.camera.doubts_hunches();
+        if let Some(sweep) = edits.stage.as_mut().filter(|stage| stage.kind == StageKind::Sweep) {
+            sweep.faces = sweep.faces.or(self.camera.given_eye());
+        }
     }
 
     pub fn has_ground(&self, scene: &SceneSummary) -> bool {
         let is_candelas = !matches!(self.lighting, Lighting::None | Lighting::File(_));
-        self.ground.unwrap_or(is_candelas && !scene.lights_itself)
+        self.scene.edits.stage.is_none() && self.ground.unwrap_or(is_candelas && !scene.lights_itself)
     }
 
-    /// Each file that it reads, once.
+    /// Each file that it reads in the variant that shows, once.
     pub fn files(&self, scene: &SceneSummary) -> Vec<PathBuf> {
         let environment = if let Lighting::File(path) = &self.lighting { Some(path) } else { None };
-        let textures = self.scene.edits.texture_paths();
+        let edits = self.scene.edits.shown();
+        let textures = edits.texture_paths();
         let mut seen = BTreeSet::new();
         let files = scene.files.iter().chain(textures.filter(|path| path.is_file())).chain(environment);
         files.filter(|&path| seen.insert(place_of(path))).cloned().collect()
@@ -174,9 +199,13 @@ impl Job {
 
     pub fn settings(&self, scene: &SceneSummary, size: [u32; 2]) -> Result<RenderSettings, String> {
         let (aspect, up) = (size[0] as f32 / size[1] as f32, self.up_axis(scene));
+        let camera = CameraRequest { base: self.base_camera(scene, aspect)?, ..self.camera }
+            .resolve(scene, up, aspect);
+        let mut environment = self.environment.about(up);
+        environment.strength *= self.scene.edits.environment_factor();
         let settings = RenderSettings {
             sampling: self.sampling,
-            environment: self.environment.about(up),
+            environment,
             view: self.view,
             noise_threshold: self.noise_threshold,
             noise_exposure_stops: self
@@ -186,7 +215,7 @@ impl Job {
             guide_layers: self.image.denoiser != Denoiser::Off || self.image.layers,
             backdrop: Backdrop { ground: self.has_ground(scene), transparent: self.transparent },
             tile: self.region.map(|region| region.tile(size)),
-            ..RenderSettings::new(size, self.camera.resolve(scene, up, aspect))
+            ..RenderSettings::new(size, self.focus.applied_to(camera, scene, &self.scene.edits))
         };
         settings.check()?;
         Ok(settings)

@@ -7,7 +7,7 @@ use glam::DQuat;
 use serde::{Deserialize, Serialize};
 
 use crate::first_view::is_in_view;
-use crate::{Edits, Job, SceneSummary};
+use crate::{Edits, Job, SceneSummary, StageKind};
 
 pub const MAX_TURNTABLE_FRAMES: u32 = 9999;
 
@@ -31,7 +31,8 @@ impl Turn {
 
     /// If so, the session must be editable.
     pub fn moves_lamps(frames: Option<u32>, job: &Job) -> bool {
-        frames.is_some() && !job.scene.edits.lamps.is_empty()
+        let Edits { lamps, stage, .. } = &job.scene.edits;
+        frames.is_some() && (!lamps.is_empty() || stage.is_some_and(|stage| stage.kind == StageKind::Sweep))
     }
 
     /// `shot.png` becomes `shot-0001.png`.
@@ -44,25 +45,31 @@ impl Turn {
 
     /// Turns the job's settings to this frame, and returns its edits turned too. None if they stay as they are.
     ///
-    /// The camera, the environment and the lamps go round together, so that it is the model that seems to turn:
+    /// The camera, the environment, the lamps and a sweep go round together, so that it is the model that seems to turn:
     /// about its subject's centre or, seen from inside or by a file's camera that looks elsewhere, about the target.
     pub fn pose(self, job: &Job, scene: &SceneSummary, settings: &mut RenderSettings) -> Option<Edits> {
         let Self { frame: frame @ 1.., frames } = self else { return None };
         let (camera, up) = (&mut settings.camera, settings.environment.up);
         let (low, high) = scene.extent.subject_bounds(up);
-        let is_the_files = scene.cameras.first().is_some_and(|own| own.eye == camera.eye);
+        let is_the_files = scene.cameras.iter().any(|own| own.eye == camera.eye);
         let is_within = camera.eye.clamp(low, high) == camera.eye;
         let looks_elsewhere = is_the_files && !is_in_view(camera, low.midpoint(high));
         let pivot = if is_within || looks_elsewhere { camera.target } else { low.midpoint(high) };
         let degrees = -360.0 * f64::from(frame) / f64::from(frames);
         let rotation = DQuat::from_axis_angle(up.vector(), degrees.to_radians());
-        let mut edits = job.scene.edits.clone();
+        let (mut edits, lamp_names) = (job.scene.edits.shown().into_owned(), job.scene.edits.lamp_names());
+        let sweep = edits.stage.as_mut().filter(|stage| stage.kind == StageKind::Sweep);
+        let faced = sweep.map(|sweep| sweep.faces.get_or_insert_with(|| scene.first_eye(up)));
+        let moved = edits.lights.iter_mut().filter(|(name, _)| lamp_names.contains(name));
+        let others = moved.flat_map(|(_, edit)| &mut edit.position).chain(faced);
         let lamps = edits.lamps.iter_mut().flat_map(|lamp| [&mut lamp.position, &mut lamp.target]);
-        for point in lamps.chain([&mut camera.eye, &mut camera.target]) {
+        for point in lamps.chain(others).chain([&mut camera.eye, &mut camera.target]) {
             *point = pivot + rotation * (*point - pivot);
         }
         camera.up = rotation * camera.up;
+        *camera = job.focus.applied_to(*camera, scene, &edits);
         settings.environment.rotation_degrees += degrees as f32;
-        (edits.lamps != scene.edits.lamps).then_some(edits)
+        let now = scene.edits.shown();
+        ((&edits.lamps, &edits.lights, edits.stage) != (&now.lamps, &now.lights, now.stage)).then_some(edits)
     }
 }

@@ -41,6 +41,7 @@ impl Arrangement {
             }
             None => (0..self.placements.len() as ObjectId).collect(),
         };
+        suspects.retain(|&id| Some(id) != graph.stage());
         suspects.sort_unstable();
         let group_poses = if edits.groups.is_empty() || suspects.is_empty() {
             Vec::new()
@@ -56,13 +57,30 @@ impl Arrangement {
             placement_of(Pose { is_hidden, ..pose }, id, catalog, scene)
         };
         let mut placed = Vec::from_par_iter(suspects.par_iter().with_min_len(1024).map(place)).into_iter();
-        suspects.retain(|&id| {
-            let placement = placed.next().flatten();
-            _ = if placement.is_none() { self.unplaceable.insert(id) } else { self.unplaceable.remove(&id) };
-            let placement = placement.unwrap_or(Placement { is_hidden: true, ..Placement::default() });
-            std::mem::replace(&mut self.placements[id as usize], placement) != placement
-        });
+        suspects.retain(|&id| self.set(id, placed.next().flatten()));
         suspects
+    }
+
+    /// The stage follows the others, so it is placed after them. Returns it if its placement has changed.
+    pub fn place_stage(
+        &mut self,
+        following: Option<DAffine3>,
+        edits: &Edits,
+        catalog: &Catalog,
+        scene: &Scene,
+    ) -> Option<ObjectId> {
+        let id = catalog.graph.stage()?;
+        let pose = catalog.graph.pose(catalog.graph.object(id)?, edits);
+        let placed_from_loaded =
+            pose.placed_from_loaded.into_iter().chain(following).reduce(|own, first| own * first);
+        self.set(id, placement_of(Pose { placed_from_loaded, ..pose }, id, catalog, scene)).then_some(id)
+    }
+
+    /// True if that is a change.
+    fn set(&mut self, id: ObjectId, placement: Option<Placement>) -> bool {
+        _ = if placement.is_none() { self.unplaceable.insert(id) } else { self.unplaceable.remove(&id) };
+        let placement = placement.unwrap_or(Placement { is_hidden: true, ..Placement::default() });
+        std::mem::replace(&mut self.placements[id as usize], placement) != placement
     }
 
     pub fn complaint(&self, catalog: &Catalog) -> Option<String> {

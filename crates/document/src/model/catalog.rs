@@ -3,11 +3,11 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use candela_scene::{Material, Scene};
+use candela_scene::{Material, Outlines, Scene};
 
 use super::graph::SceneGraph;
 use super::names::unique;
-use crate::Edits;
+use crate::{Edits, Stage};
 
 #[derive(Clone, Debug, Default)]
 pub struct Catalog {
@@ -26,12 +26,12 @@ impl Catalog {
         Self { graph, materials, image_names, material_ids }
     }
 
-    pub(super) fn of(scene: &Scene) -> Self {
+    pub(super) fn of(scene: &Scene, outlines: Option<Outlines>) -> Self {
         let names = unique(scene.materials.iter().map(|material| &material.name[..]), "material");
         let materials =
             scene.materials.iter().zip(names).map(|(material, name)| Material { name, ..material.clone() });
         let image_names = scene.images.iter().map(|image| image.name.clone()).collect();
-        Self::new(Arc::new(SceneGraph::of(scene)), materials.collect(), image_names)
+        Self::new(Arc::new(SceneGraph::of(scene, outlines)), materials.collect(), image_names)
     }
 
     pub fn object_names(&self) -> Vec<String> {
@@ -62,11 +62,14 @@ impl Catalog {
     pub(super) fn orphans(&self, edits: &Edits) -> Vec<String> {
         let objects = BTreeSet::from_iter(edits.objects.keys().chain(&edits.isolated));
         let materials = BTreeSet::from_iter(edits.materials.keys().chain(edits.assigned_materials()));
-        let objects = objects.into_iter().filter(|name| self.graph.object_named(name).is_none());
-        let groups = edits.groups.keys().filter(|name| self.graph.group_named(name).is_none());
-        let materials = materials
+        // A stage's edits wait for it without a word.
+        let objects = objects
             .into_iter()
-            .filter(|&name| self.material_named(name).is_none() && name != Edits::EVERY_MATERIAL);
+            .filter(|&name| self.graph.object_named(name).is_none() && name != Stage::NAME);
+        let groups = edits.groups.keys().filter(|name| self.graph.group_named(name).is_none());
+        let materials = materials.into_iter().filter(|&name| {
+            self.material_named(name).is_none() && name != Edits::EVERY_MATERIAL && name != Stage::NAME
+        });
         let told = |kind| {
             move |name| format!("the model has no {kind} {name:?}; its edits are kept for when it returns")
         };

@@ -2,14 +2,14 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use candela_scene::Scene;
-use glam::{DAffine3, DVec3};
+use candela_scene::{Outlines, Scene};
+use glam::{BVec3, DAffine3, DVec3};
 use rayon::prelude::*;
 
 use super::names::unique;
 use crate::{Edits, ObjectEdit};
 
-/// An index into the graph's objects and the scene's instances. No edit changes it.
+/// An index into the graph's objects and the scene's instances. No edit changes that of one of the file's objects.
 pub type ObjectId = u32;
 /// An index into the graph's groups. A group's is greater than its parent's.
 pub type GroupId = u32;
@@ -21,6 +21,9 @@ pub struct SceneGraph {
     groups: Vec<Group>,
     object_ids: HashMap<String, ObjectId>,
     group_ids: HashMap<String, GroupId>,
+    stage: Option<ObjectId>,
+    /// With each object's mesh, and the transform from that to the file's coordinates.
+    outlines: Option<(Outlines, Vec<(u32, DAffine3)>)>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -62,7 +65,7 @@ impl<'a> Pose<'a> {
                 .into_iter()
                 .chain(own)
                 .reduce(|above, own| above * own),
-            is_hidden: self.is_hidden || edit.hidden,
+            is_hidden: self.is_hidden || edit.hidden || edit.deleted,
             material: edit.material.as_deref().or(self.material),
         }
     }
@@ -77,10 +80,10 @@ impl SceneGraph {
     pub fn new(objects: Vec<Object>, groups: Vec<Group>) -> Self {
         let object_ids = objects.iter().map(|object| object.name.clone()).zip(0..).collect();
         let group_ids = groups.iter().map(|group| group.name.clone()).zip(0..).collect();
-        Self { objects, groups, object_ids, group_ids }
+        Self { objects, groups, object_ids, group_ids, stage: None, outlines: None }
     }
 
-    pub(super) fn of(scene: &Scene) -> Self {
+    pub(super) fn of(scene: &Scene, outlines: Option<Outlines>) -> Self {
         let mut objects = objects_of(scene);
         let mut boxes = vec![(DVec3::MAX, DVec3::MIN); scene.groups.len()];
         let widen = |(low, high): &mut (DVec3, DVec3), other: (DVec3, DVec3)| {
@@ -101,7 +104,33 @@ impl SceneGraph {
             parent: group.parent,
             centre: low.midpoint(high),
         });
-        Self::new(objects, groups.collect())
+        let file_from_world = DAffine3::from_translation(scene.origin);
+        let poses =
+            scene.instances.iter().map(|it| (it.mesh, file_from_world * it.world_from_mesh.as_daffine3()));
+        let outlines = outlines.map(|outlines| (outlines, poses.collect()));
+        Self { stage: scene.staging, outlines, ..Self::new(objects, groups.collect()) }
+    }
+
+    /// The generated ground or sweep.
+    pub fn stage(&self) -> Option<ObjectId> {
+        self.stage
+    }
+
+    /// Points that have the same box as the object has after this transform.
+    pub(super) fn outline(&self, id: usize, placed_from_loaded: DAffine3) -> Vec<DVec3> {
+        if let Some((outlines, poses)) = &self.outlines {
+            let (points, whole) = (outlines.in_mesh(id, poses[id].0), placed_from_loaded * poses[id].1);
+            // The box around a turned box is too large, but a large mesh's outline is only a sample.
+            let is_turned = whole.matrix3.to_cols_array().iter().filter(|&&it| it != 0.0).count() > 3;
+            if is_turned && !points.is_empty() {
+                return points.iter().map(|&point| whole.transform_point3(point)).collect();
+            }
+        }
+        let Object { centre, half_size, .. } = self.objects[id];
+        let corner = |bits: u32| {
+            DVec3::select(BVec3::new(bits & 1 > 0, bits & 2 > 0, bits & 4 > 0), half_size, -half_size)
+        };
+        (0..8).map(|bits| placed_from_loaded.transform_point3(centre + corner(bits))).collect()
     }
 
     pub fn objects(&self) -> &[Object] {

@@ -1,11 +1,18 @@
 //! A scene as it was read, and as the edits make it.
 
+mod added;
 mod arrangement;
+mod arranging;
 mod catalog;
 mod graph;
+mod lighting;
 mod names;
 mod reach;
 mod request;
+mod stage;
+mod structure;
+#[cfg(test)]
+mod studio_tests;
 mod summary;
 #[cfg(test)]
 mod tests;
@@ -15,16 +22,21 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use candela_scene::{Channel, Light, Material, Pixels, Placement, Progress, Scene, load_texture};
+use candela_scene::{Channel, Light, Material, Pixels, Placement, Progress, Scene, UpAxis, load_texture};
 
+pub use self::added::AddedModel;
 use self::arrangement::Arrangement;
+pub use self::arranging::Node;
 pub use self::catalog::Catalog;
 pub use self::graph::{Group, GroupId, Object, ObjectId, Pose, SceneGraph};
+pub use self::names::name_cameras_and_lights;
 use self::reach::Reach;
 pub use self::request::{BuiltScene, SceneRequest};
+use self::stage::BuiltStage;
+use self::structure::Loaded;
 pub use self::summary::SceneSummary;
 use crate::first_view::{OwnLight, Survey};
-use crate::{Edits, Extent, Label, Lamp};
+use crate::{Edits, Extent, Label};
 
 /// What an edit has changed, by id.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -33,17 +45,28 @@ pub struct Changes {
     pub objects: Vec<ObjectId>,
     pub materials: Vec<u32>,
     pub lights: bool,
+    /// The graph is a new one, and any object's placement may differ.
+    pub graph: bool,
+    /// There are other meshes or instances.
+    pub geometry: bool,
 }
 
 pub struct Model {
-    /// With its instances as they were loaded, and the edited materials and lights.
+    /// With its instances where they were loaded, and the edited materials and lights.
     scene: Scene,
+    loaded: Loaded,
+    of_files: Arc<Catalog>,
+    /// Why some objects and groups could not be added.
+    unbuilt: Vec<String>,
+    stage: Option<BuiltStage>,
+    /// The last edits, with their variant worked in.
+    shown: Edits,
     arrangement: Arrangement,
     reach: Reach,
-    /// Without the edits' lamps.
-    lights: Vec<Light>,
+    extra_lights: Vec<Light>,
     /// The images that edits have brought: where each is in the scene, and its channel for opacity.
     textures: BTreeMap<PathBuf, (u32, Channel)>,
+    /// But for the edits that add objects and groups.
     unedited: SceneSummary,
     summary: Arc<SceneSummary>,
 }
@@ -53,9 +76,11 @@ impl Model {
         static LAST_ID: AtomicU64 = AtomicU64::new(0);
         let mut scene = request.read(progress)?;
         progress.set("Packing the scene", 0.0);
+        name_cameras_and_lights(&mut scene);
+        let lights = scene.light_names.iter().cloned().zip(scene.lights.clone()).collect();
         let own_light = OwnLight::after_adding(&request.extra_lights, &mut scene);
-        let ((reach, extent), catalog) = rayon::join(|| Reach::of(&scene), || Catalog::of(&scene));
-        let extent = Arc::new(extent);
+        let (reach, extent) = Reach::of(&scene);
+        let (extent, catalog) = (Arc::new(extent), Arc::new(Catalog::of(&scene, reach.outlines())));
         scene.materials.clone_from(&catalog.materials);
         let survey = Survey::of(&mut scene, &extent, own_light, request.pack.clay).map(Arc::new);
         let lights_itself = survey.as_ref().is_some_and(|survey| survey.lights_itself(scene.upright.axis));
@@ -65,13 +90,15 @@ impl Model {
             first_extent: extent.clone(),
             extent,
             cameras: scene.cameras.clone(),
+            camera_names: scene.camera_names.clone(),
+            lights,
             frame_aspect: scene.frame_aspect,
             upright: scene.upright,
             meters_per_unit: scene.meters_per_unit,
             triangles: scene.triangle_count(),
             lights_itself,
             survey,
-            catalog: Arc::new(catalog),
+            catalog: catalog.clone(),
             edits: Edits::default(),
             variants: scene.variants.clone(),
             warnings: [&request.warnings[..], &scene.warnings].concat(),
@@ -83,7 +110,12 @@ impl Model {
         let mut model = Self {
             arrangement: Arrangement::as_loaded(&scene),
             reach,
-            lights: scene.lights.clone(),
+            loaded: Loaded::of(&scene, &catalog.graph),
+            of_files: catalog,
+            unbuilt: Vec::new(),
+            stage: None,
+            shown: Edits::default(),
+            extra_lights: request.extra_lights.clone(),
             textures: BTreeMap::new(),
             summary: Arc::new(unedited.clone()),
             unedited,
@@ -106,26 +138,73 @@ impl Model {
         &self.summary
     }
 
-    /// The model that results depends on the edits alone, not on those before them. No edit reads a mesh.
-    pub fn edit(&mut self, edits: &Edits) -> Changes {
+    /// The model that results depends on the edits alone, not on those before them. Only those that add objects or
+    /// groups read a mesh.
+    pub fn edit(&mut self, given: &Edits) -> Changes {
+        let (edits, last_shown) = (given.shown().into_owned(), std::mem::take(&mut self.shown));
+        let up = edits.up_in(self.scene.upright);
+        let (graph, geometry) = self.restructure(&edits, &last_shown, up);
         let (last, textures) = (self.summary.clone(), self.textures.clone());
-        let (catalog, texture_errors) = (self.catalog_for(edits), self.load_textures(edits));
-        let last_edits = Arc::ptr_eq(&catalog, &last.catalog).then_some(&last.edits);
-        let materials = self.restyle(&catalog, edits, last_edits.filter(|_| textures == self.textures));
-        let lights = edits.lamps != last.edits.lamps;
-        if lights {
-            let lamps = edits.lamps.iter().filter_map(Lamp::light);
-            self.scene.lights = self.lights.iter().cloned().chain(lamps).collect();
+        let (catalog, texture_errors) = (self.catalog_for(&edits), self.load_textures(&edits));
+        let last_edits = (!graph && Arc::ptr_eq(&catalog, &last.catalog)).then_some(&last_shown);
+        let materials = self.restyle(&catalog, &edits, last_edits.filter(|_| textures == self.textures));
+        let (lights, lost_lights) = lighting::lights_of(&self.unedited, &self.extra_lights, &edits, up);
+        let lights = std::mem::replace(&mut self.scene.lights, lights) != self.scene.lights;
+
+        let mut objects = self.arrangement.follow(&edits, last_edits, &catalog, &self.scene);
+        let extent = if objects.is_empty() && !graph { last.extent.clone() } else { self.measure(&objects) };
+        if let Some((built, stage)) = self.stage.zip(edits.stage) {
+            let following =
+                built.following(&extent, stage.faces.unwrap_or_else(|| self.unedited.first_eye(up)));
+            objects.extend(self.arrangement.place_stage(following, &edits, &catalog, &self.scene));
         }
-        let objects = self.arrangement.follow(edits, last_edits, &catalog, &self.scene);
-        let (extent, triangles) =
-            if objects.is_empty() { (last.extent.clone(), last.triangles) } else { self.measure(&objects) };
-        let mut lost_edits = catalog.orphans(edits);
-        lost_edits.extend(texture_errors.into_iter().chain(self.arrangement.complaint(&catalog)));
-        let edits = edits.clone();
-        self.summary =
-            Arc::new(SceneSummary { extent, triangles, catalog, edits, lost_edits, ..self.unedited.clone() });
-        Changes { objects, materials, lights }
+        let triangles = if objects.is_empty() && !graph { last.triangles } else { self.shown_triangles() };
+
+        let lost_variant = given.variant.as_ref().filter(|_| given.shown_variant().is_none());
+        let mut lost_edits = catalog.orphans(&edits);
+        lost_edits
+            .extend(self.unbuilt.iter().filter(|&it| !lost_edits.contains(it)).cloned().collect::<Vec<_>>());
+        lost_edits.extend(
+            lost_lights.into_iter().chain(texture_errors).chain(self.arrangement.complaint(&catalog)),
+        );
+        lost_edits.extend(lost_variant.map(|name| format!("the project has no variant {name:?}")));
+        (self.shown, self.summary) = (
+            edits,
+            Arc::new(SceneSummary {
+                extent,
+                triangles,
+                catalog,
+                edits: given.clone(),
+                lost_edits,
+                ..self.unedited.clone()
+            }),
+        );
+        Changes { objects, materials, lights, graph, geometry }
+    }
+
+    /// Adds the edits' objects and groups, unless the last ones had the same. Returns `Changes::graph` and `geometry`.
+    fn restructure(&mut self, edits: &Edits, last: &Edits, up: UpAxis) -> (bool, bool) {
+        let has_other_objects = (&edits.split, &edits.duplicates) != (&last.split, &last.duplicates);
+        let has_other_stage = edits.stage.map(|it| (it.kind, up)) != self.stage.map(|it| (it.kind, it.up));
+        if !has_other_objects && !has_other_stage && edits.user_groups == last.user_groups {
+            return (false, false);
+        }
+        let Self { scene, reach, unedited, .. } = self;
+        scene.staging = None;
+        scene.materials.clone_from(&self.of_files.materials);
+        self.unbuilt = self.loaded.rebuild(scene, edits);
+        if has_other_objects {
+            let extent;
+            (*reach, extent) = Reach::of(scene);
+            unedited.extent = Arc::new(extent);
+        }
+        reach.forget_all();
+        self.stage = edits.stage.map(|stage| BuiltStage::add(scene, stage.kind, &unedited.extent, up));
+        let mut catalog = Catalog::of(scene, reach.outlines());
+        catalog.image_names.clone_from(&self.of_files.image_names);
+        unedited.catalog = Arc::new(catalog);
+        (self.arrangement, self.summary) = (Arrangement::as_loaded(scene), Arc::new(unedited.clone()));
+        (true, has_other_objects || has_other_stage)
     }
 
     /// The last one, unless the edits have other materials of their own.
@@ -153,18 +232,19 @@ impl Model {
         changed
     }
 
-    /// The extent and the triangles of what shows. If nothing does, the view still needs a size.
-    fn measure(&mut self, changed: &[ObjectId]) -> (Arc<Extent>, u64) {
+    /// The extent of what shows, without the stage. If nothing does, the view still needs a size.
+    fn measure(&mut self, changed: &[ObjectId]) -> Arc<Extent> {
         let placements = self.arrangement.placements();
+        let placements = &placements[..self.scene.staging.map_or(placements.len(), |id| id as usize)];
         self.reach.forget(changed);
         let is_rearranged = placements.iter().any(|it| it.is_hidden || it.world_from_loaded.is_some());
         let extent = is_rearranged.then(|| self.reach.extent(&self.scene, placements)).flatten();
-        let shown =
-            self.unedited.catalog.graph.objects().iter().zip(placements).filter(|(_, it)| !it.is_hidden);
-        (
-            extent.map_or_else(|| self.unedited.extent.clone(), Arc::new),
-            shown.map(|(object, _)| object.triangles).sum(),
-        )
+        extent.map_or_else(|| self.unedited.extent.clone(), Arc::new)
+    }
+
+    fn shown_triangles(&self) -> u64 {
+        let objects = self.unedited.catalog.graph.objects().iter().zip(self.arrangement.placements());
+        objects.filter(|(_, it)| !it.is_hidden).map(|(object, _)| object.triangles).sum()
     }
 
     /// Returns why some could not be read.

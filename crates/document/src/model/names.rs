@@ -1,5 +1,7 @@
 use std::collections::{HashMap, HashSet};
 
+use candela_scene::Scene;
+
 /// The second "wheel" becomes "wheel (2)".
 pub(super) fn unique<'a>(names: impl Iterator<Item = &'a str>, unnamed: &'a str) -> Vec<String> {
     let (mut taken, mut counts) = (HashSet::new(), HashMap::<&str, u32>::new());
@@ -15,6 +17,27 @@ pub(super) fn unique<'a>(names: impl Iterator<Item = &'a str>, unnamed: &'a str)
         }
     };
     names.map(unique).collect()
+}
+
+/// The same for one more name.
+pub(super) fn free(wanted: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    let (mut name, mut count) = (wanted.to_owned(), 1);
+    while is_taken(&name) {
+        count += 1;
+        name = format!("{wanted} ({count})");
+    }
+    name
+}
+
+/// Gives each the name that edits and flags know it by.
+pub fn name_cameras_and_lights(scene: &mut Scene) {
+    for (names, count, kind) in [
+        (&mut scene.camera_names, scene.cameras.len(), "camera"),
+        (&mut scene.light_names, scene.lights.len(), "light"),
+    ] {
+        names.resize(count, String::new());
+        *names = unique(names.iter().map(String::as_str), kind);
+    }
 }
 
 #[cfg(test)]

@@ -53,6 +53,14 @@ impl Reach {
         (Self { boxes, outlines, directions, run_length, runs }, extent)
     }
 
+    pub fn outlines(&self) -> Option<Outlines> {
+        self.outlines[0].clone()
+    }
+
+    pub fn forget_all(&mut self) {
+        self.runs.fill_with(|| None);
+    }
+
     pub fn forget(&mut self, changed: &[ObjectId]) {
         changed.iter().for_each(|&id| self.runs[id as usize / self.run_length] = None);
     }

@@ -7,7 +7,8 @@ use candela_scene::{Light, LoadOptions, Progress, Sample, Scene};
 use candela_settings::PackOptions;
 use serde::{Deserialize, Serialize};
 
-use crate::Edits;
+use super::names::free;
+use crate::{AddedModel, Edits};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct SceneRequest {
@@ -15,6 +16,12 @@ pub struct SceneRequest {
     pub path: Option<PathBuf>,
     #[serde(default)]
     pub sample: Sample,
+    /// Takes the place of the unit that is guessed for it.
+    #[serde(default)]
+    pub meters_per_unit: Option<f32>,
+    /// The other models of the shot.
+    #[serde(default)]
+    pub added: Vec<AddedModel>,
     pub texture_folders: Vec<PathBuf>,
     /// One of a glTF file's sets of materials.
     #[serde(default)]
@@ -42,23 +49,61 @@ impl PartialEq for BuiltScene {
 }
 
 impl SceneRequest {
-    /// The model as its files have it.
+    /// The models as their files have them, in one scene.
     pub fn read(&self, progress: &Progress) -> Result<Scene, String> {
-        let Some(path) = &self.path else {
-            return Ok(self
-                .built
-                .as_ref()
-                .map_or_else(|| self.sample.scene(), |built| Scene::clone(&built.0)));
-        };
         let options = LoadOptions {
             texture_folders: self.texture_folders.clone(),
             skip_textures: self.pack.clay,
             variant: self.variant.clone(),
+            may_lack_variant: !self.added.is_empty(),
         };
-        candela_scene::load(path, &options, progress).map_err(|error| error.to_string())
+        let load = |path| candela_scene::load(path, &options, progress).map_err(|error| error.to_string());
+        let mut scene = match (&self.path, &self.built) {
+            (Some(path), _) => load(path)?,
+            (None, Some(built)) => Scene::clone(&built.0),
+            (None, None) => self.sample.scene(),
+        };
+        scene.meters_per_unit = self.meters_per_unit.or(scene.meters_per_unit);
+        let (up, unit) = (self.edits.up_in(scene.upright), scene.meters_per_unit.unwrap_or(1.0));
+        for model in &self.added {
+            let joined = scene.join(load(&model.path)?, &model.name, model.shot_from_file(up, unit));
+            joined.map_err(|cause| format!("{}: {cause}", model.path.display()))?;
+        }
+        match self.variant.as_ref().filter(|name| !self.added.is_empty() && !scene.variants.contains(name)) {
+            Some(name) => Err(format!("there is no variant {name:?}; the models have {:?}", scene.variants)),
+            None => Ok(scene),
+        }
+    }
+
+    /// Where its file puts it.
+    pub fn add_model(&mut self, path: PathBuf) {
+        self.add(AddedModel { path, ..AddedModel::default() });
+    }
+
+    /// With no name, it gets its file's. One that is taken gets a number.
+    pub fn add(&mut self, model: AddedModel) {
+        let stem = model.path.file_stem().unwrap_or("model".as_ref()).to_string_lossy();
+        let wanted = if model.name.is_empty() { &*stem } else { &model.name };
+        let name = free(wanted, |name| self.added.iter().any(|other| other.name == name));
+        self.added.push(AddedModel { name, ..model });
+    }
+
+    /// One of the project's, which is a mere edit and goes over the file's that is chosen. Or else one of the file's,
+    /// for which that must be read again.
+    pub fn choose_variant(&mut self, name: &str) {
+        let is_own = self.edits.variants.iter().any(|variant| variant.name == name);
+        self.edits.variant = is_own.then(|| name.to_owned());
+        if !is_own {
+            self.variant = Some(name.to_owned());
+        }
     }
 
     pub fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
-        self.path.iter_mut().chain(&mut self.texture_folders).chain(self.edits.texture_paths_mut())
+        let added = self.added.iter_mut().map(|model| &mut model.path);
+        self.path
+            .iter_mut()
+            .chain(added)
+            .chain(&mut self.texture_folders)
+            .chain(self.edits.texture_paths_mut())
     }
 }

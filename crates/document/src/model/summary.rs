@@ -1,7 +1,8 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use candela_scene::{Camera, Upright};
+use candela_scene::{Camera, Light, UpAxis, Upright};
+use glam::DVec3;
 
 use crate::first_view::Survey;
 use crate::{Catalog, Edits, Extent};
@@ -20,6 +21,10 @@ pub struct SceneSummary {
     /// Why some of the edits do not show.
     pub lost_edits: Vec<String>,
     pub cameras: Vec<Camera>,
+    /// One for each, all different.
+    pub camera_names: Vec<String>,
+    /// The file's own, unedited, under names that are all different.
+    pub lights: Vec<(String, Light)>,
     /// Width over height of what the first of them framed, if the file says.
     pub frame_aspect: Option<f32>,
     pub upright: Upright,
@@ -38,6 +43,12 @@ pub struct SceneSummary {
 }
 
 impl SceneSummary {
+    /// Where the first view looks from, whatever the picture's shape.
+    pub(crate) fn first_eye(&self, up: UpAxis) -> DVec3 {
+        let surveyed = self.survey.as_ref().map(|survey| survey.first_view(up).camera());
+        surveyed.unwrap_or_else(|| Camera::framing(self.first_extent.bounds, up, 1.0)).eye
+    }
+
     /// How much more than the file's camera a picture of this shape must see in height, to hold the same width.
     pub fn widening(&self, aspect: f32) -> f32 {
         // Files round their aspect ratio.

@@ -5,10 +5,10 @@ use proptest::prelude::*;
 use super::*;
 use crate::{MaterialEdit, ObjectEdit};
 
-const ORIGIN: DVec3 = DVec3::new(5e6, 0.0, -3e6);
+pub(super) const ORIGIN: DVec3 = DVec3::new(5e6, 0.0, -3e6);
 
 /// Cubes of side 2, at x = 0, 4, 8 and so on from the origin. "train" holds cube 0 and "wagon", which holds 1 and 2.
-fn cubes(count: u32) -> Scene {
+pub(super) fn cubes(count: u32) -> Scene {
     let corner =
         |bits: u32| Vec3::select(BVec3::new(bits & 1 > 0, bits & 2 > 0, bits & 4 > 0), Vec3::ONE, -Vec3::ONE);
     let mesh = Mesh {
@@ -33,21 +33,21 @@ fn cubes(count: u32) -> Scene {
     }
 }
 
-fn open(scene: Scene, edits: &Edits) -> Model {
+pub(super) fn open(scene: Scene, edits: &Edits) -> Model {
     let request =
         SceneRequest { built: Some(BuiltScene(scene.into())), edits: edits.clone(), ..Default::default() };
     Model::open(&request, &Progress::default()).unwrap()
 }
 
-fn placed(model: &Model, id: usize) -> Affine3A {
+pub(super) fn placed(model: &Model, id: usize) -> Affine3A {
     model.placements()[id].world_from_loaded.unwrap_or_default() * model.scene().instances[id].world_from_mesh
 }
 
-fn hidden(model: &Model) -> Vec<bool> {
+pub(super) fn hidden(model: &Model) -> Vec<bool> {
     model.placements().iter().map(|placement| placement.is_hidden).collect()
 }
 
-fn moved(offset: DVec3) -> ObjectEdit {
+pub(super) fn moved(offset: DVec3) -> ObjectEdit {
     ObjectEdit { offset, ..ObjectEdit::default() }
 }
 

@@ -1,19 +1,20 @@
 //! A project as its file has it. Whatever is left out takes its default.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use candela_scene::parameter::{Domain, Value};
-use candela_scene::{Camera, Light, Projection, Sample};
+use candela_scene::{Light, Sample};
 use candela_settings::ProjectTable;
-use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use super::{Bookmark, Project};
+use super::Project;
+use super::camera::{CameraTable, NamedCameraTable};
 use crate::edits::MaterialTable;
 use crate::keyed::{Keyed, OwnKeys, Values};
 use crate::{
-    CameraRequest, Edits, Job, JobSetting, Lamp, Lighting, ObjectEdit, Region, SceneRequest, checked,
+    AddedModel, CameraRequest, Duplicate, Edits, Job, JobSetting, Lamp, LightEdit, Lighting, ObjectEdit,
+    Region, SceneRequest, Stage, UserGroup, Variant, checked,
 };
 
 pub const VERSION: u64 = 3;
@@ -24,7 +25,10 @@ pub struct ProjectFile {
     version: u64,
     stands_for: Option<PathBuf>,
     model: ModelTable,
-    camera: Option<CheckedCamera>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    models: Vec<AddedModel>,
+    camera: Option<CameraTable>,
+    stage: Option<Stage>,
     #[serde(default)]
     light: Keyed<LightTable>,
     #[serde(default)]
@@ -39,8 +43,16 @@ pub struct ProjectFile {
     groups: BTreeMap<String, ObjectEdit>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     lamps: Vec<Lamp>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    lights: BTreeMap<String, LightEdit>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    bookmarks: Vec<BookmarkTable>,
+    duplicates: Vec<Duplicate>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    user_groups: Vec<UserGroup>,
+    #[serde(default, alias = "bookmarks", skip_serializing_if = "Vec::is_empty")]
+    cameras: Vec<NamedCameraTable>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub variants: Vec<Variant<MaterialTable>>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -49,8 +61,13 @@ struct ModelFields {
     path: Option<PathBuf>,
     sample: Option<Sample>,
     texture_folders: Vec<PathBuf>,
+    #[serde(deserialize_with = "checked::unit")]
+    meters_per_unit: Option<f32>,
     variant: Option<String>,
+    own_variant: Option<String>,
     isolated: Option<String>,
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    split: BTreeSet<String>,
     /// Those of `--light`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     lights: Vec<Light>,
@@ -69,70 +86,11 @@ impl TryFrom<Keyed<ModelFields>> for ModelTable {
     }
 }
 
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct CameraFields {
-    eye: DVec3,
-    target: DVec3,
-    up: DVec3,
-    fov_degrees: Option<f32>,
-    orthographic_height: Option<f32>,
-    #[serde(default)]
-    aperture_radius: f32,
-    focus_distance: Option<f32>,
-    near_distance: Option<f32>,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-#[serde(try_from = "CameraFields", into = "CameraFields")]
-struct CheckedCamera(Camera);
-
-impl TryFrom<CameraFields> for CheckedCamera {
-    type Error = String;
-
-    fn try_from(fields: CameraFields) -> Result<Self, String> {
-        let CameraFields { eye, target, up, aperture_radius, focus_distance, near_distance, .. } = fields;
-        let projection = match (fields.fov_degrees, fields.orthographic_height) {
-            (Some(vertical_fov_degrees), None) => Projection::Perspective { vertical_fov_degrees },
-            (None, Some(height)) => Projection::Orthographic { height },
-            _ => return Err("a camera needs either `fov_degrees` or `orthographic_height`".into()),
-        };
-        let camera = Camera { eye, target, up, projection, aperture_radius, focus_distance, near_distance };
-        camera.check().map(|()| Self(camera))
-    }
-}
-
-impl From<CheckedCamera> for CameraFields {
-    fn from(CheckedCamera(camera): CheckedCamera) -> Self {
-        let Camera { eye, target, up, projection, aperture_radius, focus_distance, near_distance } = camera;
-        let (fov_degrees, orthographic_height) = match projection {
-            Projection::Perspective { vertical_fov_degrees } => (Some(vertical_fov_degrees), None),
-            Projection::Orthographic { height } => (None, Some(height)),
-        };
-        Self {
-            eye,
-            target,
-            up,
-            fov_degrees,
-            orthographic_height,
-            aperture_radius,
-            focus_distance,
-            near_distance,
-        }
-    }
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct BookmarkTable {
-    name: String,
-    camera: CheckedCamera,
-}
-
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 struct LightTable {
     environment: Lighting,
+    solo: Option<String>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -203,21 +161,49 @@ impl ProjectFile {
 }
 
 impl From<Project> for ProjectFile {
-    fn from(Project { job, bookmarks, window_size, stands_for, leaves_samples_open }: Project) -> Self {
+    fn from(Project { job, window_size, stands_for, leaves_samples_open }: Project) -> Self {
         let SceneRequest {
             path,
             sample,
+            meters_per_unit,
+            added: models,
             texture_folders,
             variant,
-            extra_lights: lights,
+            extra_lights,
             edits,
             pack: _,
             warnings: _,
             built: _,
         } = job.scene.clone();
-        let Edits { materials, objects, groups, isolated, lamps } = edits;
+        let Edits {
+            materials,
+            objects,
+            groups,
+            isolated,
+            lamps,
+            lights,
+            solo,
+            split,
+            duplicates,
+            user_groups,
+            stage,
+            variants,
+            variant: own_variant,
+            up: _,
+            doubts_hunches: _,
+        } = edits;
         let sample = path.is_none().then_some(sample);
-        let model = ModelFields { path, sample, texture_folders, variant, isolated, lights };
+        let model = ModelFields {
+            path,
+            sample,
+            texture_folders,
+            meters_per_unit,
+            variant,
+            own_variant,
+            isolated,
+            split,
+            lights: extra_lights,
+        };
         let output = OutputTable {
             size: job.size,
             window_size: window_size.filter(|_| job.size.is_none()),
@@ -227,20 +213,25 @@ impl From<Project> for ProjectFile {
         if leaves_samples_open {
             output.values.remove("samples");
         }
-        let bookmark = |Bookmark { name, camera }| BookmarkTable { name, camera: CheckedCamera(camera) };
         Self {
             version: VERSION,
             stands_for,
             model: ModelTable(model.with_settings_of(&job)),
-            camera: job.camera.base.map(CheckedCamera),
-            light: LightTable { environment: job.lighting.clone() }.with_settings_of(&job),
+            models,
+            camera: job.camera.base.map(|camera| CameraTable(camera, job.focus.clone())),
+            stage,
+            light: LightTable { environment: job.lighting.clone(), solo }.with_settings_of(&job),
             picture: PictureTable {}.with_settings_of(&job),
             output,
             materials: materials.into_iter().map(|(name, edit)| (name, edit.into())).collect(),
             objects,
             groups,
             lamps,
-            bookmarks: bookmarks.into_iter().map(bookmark).collect(),
+            lights,
+            duplicates,
+            user_groups,
+            cameras: job.cameras.into_iter().map(Into::into).collect(),
+            variants: variants.into_iter().map(|variant| variant.map_materials(Into::into)).collect(),
         }
     }
 }
@@ -257,9 +248,26 @@ impl From<ProjectFile> for Project {
             objects,
             groups,
             lamps,
+            lights,
+            duplicates,
+            user_groups,
+            stage,
             ..
         } = file;
-        let ModelFields { path, sample, texture_folders, variant, isolated, lights } = model.own;
+        let ModelFields {
+            path,
+            sample,
+            texture_folders,
+            meters_per_unit,
+            variant,
+            own_variant,
+            isolated,
+            split,
+            lights: extra_lights,
+        } = model.own;
+        let variants =
+            file.variants.into_iter().map(|variant| variant.map_materials(|table| table.edit)).collect();
+        let (base, focus) = file.camera.map(|CameraTable(camera, focus)| (camera, focus)).unzip();
         let materials = materials.into_iter().map(|(name, table)| (name, table.edit)).collect();
         let mut job = Job {
             scene: SceneRequest {
@@ -267,27 +275,44 @@ impl From<ProjectFile> for Project {
                 sample: sample.unwrap_or_default(),
                 texture_folders,
                 variant,
-                extra_lights: lights,
-                edits: Edits { materials, objects, groups, isolated, lamps },
+                meters_per_unit,
+                extra_lights,
+                edits: Edits {
+                    materials,
+                    objects,
+                    groups,
+                    isolated,
+                    lamps,
+                    lights,
+                    solo: light.own.solo,
+                    split,
+                    duplicates,
+                    user_groups,
+                    stage,
+                    variants,
+                    variant: own_variant,
+                    ..Edits::default()
+                },
                 ..SceneRequest::default()
             },
             lighting: light.own.environment,
-            camera: CameraRequest { base: file.camera.map(|camera| camera.0), ..CameraRequest::default() },
+            camera: CameraRequest { base, ..CameraRequest::default() },
+            focus: focus.unwrap_or_default(),
+            cameras: file.cameras.into_iter().map(Into::into).collect(),
             size: output.own.size,
             region: output.own.region.map(Region),
             ..Job::default()
         };
+        file.models.into_iter().for_each(|model| job.scene.add(model));
         ModelFields::apply(&model.values, &mut job);
         LightTable::apply(&light.values, &mut job);
         PictureTable::apply(&picture.values, &mut job);
         OutputTable::apply(&output.values, &mut job);
-        job.stand_labels();
-        let bookmark = |BookmarkTable { name, camera }| Bookmark { name, camera: camera.0 };
-        let bookmarks = file.bookmarks.into_iter().map(bookmark).collect();
+        job.orient_edits();
         let (window_size, leaves_samples_open) =
             (output.own.window_size, !output.values.contains_key("samples"));
         let usual_samples = job.limits.samples;
-        Self { job, bookmarks, window_size, stands_for: file.stands_for, leaves_samples_open }
+        Self { job, window_size, stands_for: file.stands_for, leaves_samples_open }
             .with_usual_samples(usual_samples)
     }
 }

@@ -1,5 +1,6 @@
-//! Projects: a job with its edits and bookmarks, in a TOML file whose paths are relative to it.
+//! Projects: a job with its edits, cameras and variants, in a TOML file whose paths are relative to it.
 
+mod camera;
 mod format;
 #[cfg(test)]
 mod tests;
@@ -8,7 +9,7 @@ use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use candela_scene::{Camera, Sample};
+use candela_scene::Sample;
 
 use self::format::{ProjectFile, VERSION};
 use crate::atomic_file::settled;
@@ -20,19 +21,12 @@ pub const PROJECT_EXTENSION: &str = "candela";
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Project {
     pub job: Job,
-    pub bookmarks: Vec<Bookmark>,
     /// The picture's size in the window, for a job that has none of its own.
     pub window_size: Option<[u32; 2]>,
     /// Of an autosave: the project that it holds the unsaved work on.
     pub stands_for: Option<PathBuf>,
     /// Its file names no number of samples, so the window and `render` each take their own.
     pub leaves_samples_open: bool,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Bookmark {
-    pub name: String,
-    pub camera: Camera,
 }
 
 impl Project {
@@ -107,8 +101,11 @@ impl Project {
     fn parse(bytes: &[u8], folder: &Path) -> Result<Self, String> {
         let (mut file, mut sources) =
             (toml_file::parse::<ProjectFile>(bytes, VERSION)?, Sources::new(folder));
-        for (name, table) in std::mem::take(&mut file.materials) {
-            file.materials.insert(name, sources.resolve(table, bytes)?.into());
+        let of_variants = file.variants.iter_mut().map(|variant| &mut variant.materials);
+        for materials in of_variants.chain([&mut file.materials]) {
+            for (name, table) in std::mem::take(materials) {
+                materials.insert(name, sources.resolve(table, bytes)?.into());
+            }
         }
         let mut project = Self::from(file);
         project.job.scene.warnings = sources.warnings;

@@ -38,7 +38,7 @@ fn rewritten(text: &str) -> String {
 
 #[test]
 fn a_project_of_format_1_opens_whole() {
-    let (Project { job, bookmarks, .. }, folder) =
+    let (Project { job, .. }, folder) =
         (Project::load(&fixture(1)).unwrap(), folder_of(&fixture(1)).unwrap());
     let edits = &job.scene.edits;
     assert_eq!(job.scene.path, Some(folder.join("models/mill.obj")));
@@ -60,7 +60,7 @@ fn a_project_of_format_1_opens_whole() {
         folder.join("maps/oak.png")
     );
     assert_eq!((edits.object("sails").turn_degrees, edits.lamps[0].kind), (DVec3::Z * 45.0, LampKind::Spot));
-    assert_eq!((&bookmarks[0].name[..], job.camera.base.unwrap().focus_distance), ("Plan", Some(7.0)));
+    assert_eq!((&job.cameras[0].name[..], job.camera.base.unwrap().focus_distance), ("Plan", Some(7.0)));
     assert_eq!((job.sampling.bounces, job.tone.exposure_stops), (5, Some(0.5)));
 
     let text = fs::read_to_string(fixture(1)).unwrap();

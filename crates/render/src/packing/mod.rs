@@ -35,8 +35,9 @@ impl ModelPacker {
     }
 
     pub fn edit(&mut self, edits: &Edits) -> Result<Version, String> {
-        let has_changed = self.model.edit(edits) != Changes::default();
-        match self.latest.clone().filter(|_| !has_changed) {
+        let changes = self.model.edit(edits);
+        self.latest.take_if(|_| changes.geometry);
+        match self.latest.clone().filter(|_| changes == Changes::default()) {
             Some(packed) => Ok(Version { packed, summary: self.model.summary().clone() }),
             None => self.pack(),
         }

@@ -4,7 +4,10 @@ use std::path::Path;
 use candela_device::{
     Device, DeviceId, DeviceOptions, Effort, Errand, FrameTarget, NoiseFilter, PackedBvh, Tracer,
 };
-use candela_document::{Job, Lamp, LampKind, Library, ObjectEdit, Project, Region};
+use candela_document::{
+    Duplicate, Job, Lamp, LampKind, Library, Look, ObjectEdit, Project, Region, Stage, StageKind, UserGroup,
+    Variant,
+};
 use candela_scene::parameter::Value;
 use candela_scene::{Camera, Slot, Studio, UpAxis};
 use candela_settings::{Denoiser, Development};
@@ -86,14 +89,33 @@ fn apply((kind, which, numbers): Edit, job: &mut Job, folder: &Path) {
             let group = ObjectEdit { turn_degrees: point * 30.0, hidden: which % 5 == 0, ..placed };
             edits.groups.insert("room".into(), group);
         }
+        17 => _ = edits.split.insert(object.into()),
+        18 => edits.duplicates.push(Duplicate { name: OBJECTS[3].into(), of: OBJECTS[which % 3].into() }),
+        19 => edits.stage = [StageKind::Ground, StageKind::Sweep].get(which % 3).copied().map(Stage::new),
+        20 => {
+            let (objects, groups) = ([object.into()].into(), Default::default());
+            edits.user_groups.push(UserGroup { name: "room".into(), parent: None, objects, groups });
+        }
+        21 => {
+            let objects =
+                [(object.into(), Look { hidden: Some(which % 3 == 0), material: Some(MATERIALS[1].into()) })];
+            edits.variants.push(Variant {
+                name: which.to_string(),
+                objects: objects.into(),
+                ..Variant::default()
+            });
+            edits.variant = Some(which.to_string());
+        }
         _ => {
             job.camera.base = Some(Camera {
                 aperture_radius: color.x / 9.0,
+                shift: color.truncate() / 4.0,
                 ..Camera::framing((point, DVec3::splat(2.0)), UpAxis::Y, 1.0)
             })
         }
     }
     edits.set_material(MATERIALS[which % 4], material);
+    job.orient_edits();
 }
 
 /// Shows each version in turn, as a worker does.
@@ -150,7 +172,7 @@ proptest! {
 
     #[test]
     fn a_reopened_project_gives_the_pixels_of_the_edits_as_they_were_made(
-        edits in prop::collection::vec((0..17usize, 0..420usize, [0.0..1.0f32, 0.0..1.0f32, 0.0..1.0f32]), 1..12),
+        edits in prop::collection::vec((0..22usize, 0..420usize, [0.0..1.0f32, 0.0..1.0f32, 0.0..1.0f32]), 1..12),
     ) {
         let folder = folder();
         let (mut job, mut easel) = (job_for(folder.path()), Easel::new());
@@ -182,7 +204,7 @@ fn a_material_or_a_lamp_changes_the_picture_and_keeps_the_tree() {
     easel.show(&version);
     let mut last = easel.picture(&job, &version);
     // Of the floor: colour, emission, opacity, a preset and a texture. Then lamps.
-    for (kind, which) in [(0, 0), (1, 4), (2, 0), (3, 4), (4, 0), (8, 0), (8, 1)] {
+    for (kind, which) in [(0, 0), (1, 4), (2, 0), (3, 0), (4, 0), (8, 0), (8, 1)] {
         apply((kind, which, [0.3, 0.6, 0.9]), &mut job, folder.path());
         let version = model.edit(&job.scene.edits).unwrap();
         assert!(!easel.show(&version), "edit {kind} took a new tree");

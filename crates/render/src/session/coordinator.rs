@@ -97,7 +97,7 @@ impl Coordinator {
 
     fn take(&mut self, input: Input) {
         match input {
-            Input::Command(command) => self.obey(command),
+            Input::Command(command) => self.obey(*command),
             Input::Render { generation, settings, start } => self.render(generation, settings, *start),
             Input::Worker { serial, report } => self.hear(serial, report),
             Input::Loaded { task, result } => self.stage.accept(task, result),

@@ -46,7 +46,7 @@ pub struct Session {
 }
 
 enum Input {
-    Command(Command),
+    Command(Box<Command>),
     Render {
         generation: u64,
         settings: RenderSettings,
@@ -94,7 +94,7 @@ impl Session {
     }
 
     pub fn send(&self, command: Command) {
-        self.inputs.send(Input::Command(command)).ok();
+        self.inputs.send(Input::Command(Box::new(command))).ok();
     }
 
     /// Sends all of a job but its settings and its tone, which need the scene's summary.

@@ -46,13 +46,15 @@ impl Outlines {
         lattice.filter(|step| step.abs().max_element() == 2).map(|step| step.as_dvec3())
     }
 
+    /// In the space of the instance's mesh. None for a mesh that was added later.
+    pub fn in_mesh(&self, instance: usize, mesh: u32) -> &[DVec3] {
+        self.exceptions.get(&instance).or(self.of_meshes.get(mesh as usize)).map_or(&[], Vec::as_slice)
+    }
+
     /// In the scene's space, as the instance was loaded.
     pub fn of_instance(&self, scene: &Scene, index: usize) -> impl Iterator<Item = DVec3> {
         let Instance { mesh, world_from_mesh, .. } = &scene.instances[index];
-        let (points, world_from_mesh) = (
-            self.exceptions.get(&index).unwrap_or(&self.of_meshes[*mesh as usize]),
-            world_from_mesh.as_daffine3(),
-        );
+        let (points, world_from_mesh) = (self.in_mesh(index, *mesh), world_from_mesh.as_daffine3());
         points.iter().map(move |&point| world_from_mesh.transform_point3(point))
     }
 

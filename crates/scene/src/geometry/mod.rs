@@ -2,6 +2,7 @@
 
 mod buckets;
 mod closed;
+mod loose_parts;
 mod normals;
 mod outlines;
 mod panes;

@@ -1,6 +1,6 @@
 //! glTF's cameras and punctual lights.
 
-use glam::{DAffine3, DVec3, Vec3};
+use glam::{DAffine3, DVec3, Vec2, Vec3};
 use gltf::json;
 use gltf::json::extensions::scene::khr_lights_punctual as punctual;
 use gltf::json::validation::Checked;
@@ -12,9 +12,6 @@ use crate::geometry::is_usable;
 use crate::material::unit;
 use crate::{Camera, Light, Projection, Scene, Writer, limits};
 
-/// The format gives lamps in lux and candela. This is the factor by which Blender turns its own into them.
-const LUMENS_PER_WATT: f32 = 683.0;
-
 pub(super) fn add_cameras_and_lights(
     scene: &mut Scene,
     placed: &[Placed],
@@ -25,6 +22,7 @@ pub(super) fn add_cameras_and_lights(
     let (center, radius) = (min.midpoint(max), min.distance(max) / 2.0);
     for Placed { node, file_from_node, .. } in placed {
         let name = node.name.as_deref().unwrap_or_default();
+        let name_or = |other: &Option<String>| node.name.clone().or(other.clone()).unwrap_or_default();
         if let Some(index) = node.camera {
             let lens = document.get(index, "camera")?;
             match camera(lens, *file_from_node, center, radius) {
@@ -33,20 +31,25 @@ pub(super) fn add_cameras_and_lights(
                         scene.frame_aspect = frame_aspect(lens);
                     }
                     scene.cameras.push(camera);
+                    scene.camera_names.push(name_or(&lens.name));
                 }
                 Err(cause) => left_out.add(|| format!("camera {name:?} is left out: {cause}")),
             }
         }
         if let Some(extension) = node.extensions.as_ref().and_then(|it| it.khr_lights_punctual.as_ref()) {
-            match light(document.get(extension.light, "light")?, *file_from_node) {
-                Some(light) => scene.lights.push(light),
+            let lamp = document.get(extension.light, "light")?;
+            match light(lamp, *file_from_node) {
+                Some(light) => {
+                    scene.lights.push(light);
+                    scene.light_names.push(name_or(&lamp.name));
+                }
                 None => left_out
                     .add(|| format!("light {name:?} is left out: it is dark, or has no valid type or place")),
             }
         }
     }
     if !scene.lights.is_empty() && glows_in_nits(document.generator()) {
-        scene.materials.iter_mut().for_each(|material| material.emission /= LUMENS_PER_WATT);
+        scene.materials.iter_mut().for_each(|material| material.emission /= Light::LUMENS_PER_WATT);
     }
     Ok(())
 }
@@ -95,6 +98,7 @@ fn camera(
         aperture_radius: 0.0,
         focus_distance: None,
         near_distance: (near > 0.0).then_some(near),
+        shift: Vec2::ZERO,
     };
     camera.check().map(|()| camera)
 }
@@ -102,8 +106,8 @@ fn camera(
 fn light(lamp: &punctual::Light, file_from_node: DAffine3) -> Option<Light> {
     let position = Some(file_from_node.translation).filter(|&position| is_usable(position))?;
     let direction = (-file_from_node.matrix3.z_axis).try_normalize()?.as_vec3();
-    let intensity =
-        Vec3::from(lamp.color).map(unit) * (lamp.intensity / LUMENS_PER_WATT).clamp(0.0, limits::RADIANCE);
+    let intensity = Vec3::from(lamp.color).map(unit)
+        * (lamp.intensity / Light::LUMENS_PER_WATT).clamp(0.0, limits::RADIANCE);
     let range = lamp.range.filter(|range| range.is_normal() && *range > 0.0);
     match lamp.type_ {
         _ if intensity == Vec3::ZERO => None,

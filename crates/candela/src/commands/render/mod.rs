@@ -1,5 +1,6 @@
 //! `candela render`: drives its sessions to their end, and saves what they made.
 
+mod batch;
 mod checkpoint;
 mod plan;
 mod run;
@@ -12,17 +13,18 @@ use std::time::Instant;
 use candela_device::ESTIMATOR;
 use candela_document::{SceneSummary, Turn};
 use candela_render::{
-    Command, Denoised, Event, FilmStart, HostFilm, Label, Recipe, SessionOptions, hash_of_kernels,
+    Command, Denoised, Event, FilmStart, HostFilm, Label, Ledger, Recipe, SessionOptions, hash_of_kernels,
     write_or_rescue,
 };
 use candela_settings::ToneMapping;
 
+pub use self::batch::{render_all, shots};
 use self::checkpoint::{Checkpoint, Start};
 pub use self::plan::{RenderPlan, check_divisible, job_and_size};
 use self::run::{Run, catch_interrupts};
 use self::summary::Summary;
 use crate::terminal::progress::Bar;
-use crate::terminal::{Exit, Failure, Outcome};
+use crate::terminal::{Exit, Failure, Outcome, print_json};
 
 /// One still, or one frame of a turntable, as far as it came.
 struct Frame {
@@ -44,7 +46,21 @@ struct Render {
     last_file: PathBuf,
 }
 
-pub fn render(mut plan: RenderPlan, started: Instant) -> Outcome {
+pub fn render(plan: RenderPlan, started: Instant) -> Outcome {
+    let json = plan.json;
+    let (exit, summary) = render_noting(plan, started, None)?;
+    if json {
+        print_json(&summary);
+    }
+    Ok(exit)
+}
+
+/// Leaves out the images that the ledger has, and notes the others in it.
+fn render_noting(
+    mut plan: RenderPlan,
+    started: Instant,
+    ledger: Option<&mut Ledger>,
+) -> Result<(Exit, Summary), Failure> {
     let bar = Bar::new();
     let open = |path| Checkpoint::open(path, plan.checkpoint.interval(), bar.clone());
     let checkpoint =
@@ -70,7 +86,7 @@ pub fn render(mut plan: RenderPlan, started: Instant) -> Outcome {
     let is_turntable = plan.frames[0].0.is_some_and(|turn| turn.frames as usize == plan.frames.len());
     let summary = Summary { frames: is_turntable.then_some(0), ..Summary::default() };
     let mut render = Render { plan, runs, checkpoint, bar, summary, last_file: PathBuf::new() };
-    let exit = render.all_frames().and_then(|exit| render.trace_pixel(exit));
+    let exit = render.all_frames(ledger).and_then(|exit| render.trace_pixel(exit));
     let written = [render.checkpoint.take().map_or(Ok(()), Checkpoint::finish), render.write_report()];
     let has_written_all = written.iter().all(Result::is_ok);
     render.summary.warnings.extend(written.into_iter().filter_map(Result::err));
@@ -78,21 +94,25 @@ pub fn render(mut plan: RenderPlan, started: Instant) -> Outcome {
     render.take_stock(exit, started);
     let Render { plan, summary, last_file, bar, runs, .. } = render;
     drop((runs, bar));
-    summary.tell(exit, &last_file, plan.json);
-    Ok(if exit == Exit::DONE && !has_written_all { Exit::BAD_INPUT } else { exit })
+    summary.tell(exit, &last_file);
+    if !plan.json {
+        summary.print_details();
+    }
+    Ok((if exit == Exit::DONE && !has_written_all { Exit::BAD_INPUT } else { exit }, summary))
 }
 
 impl Render {
-    fn all_frames(&mut self) -> Outcome {
+    fn all_frames(&mut self, mut ledger: Option<&mut Ledger>) -> Outcome {
         let scene = self.runs.iter_mut().find_map(|run| run.wait_for_scene().transpose()).transpose()?;
         let Some(scene) = scene else { return Ok(self.runs[0].cut_short.unwrap_or(Exit::DEVICE_FAILURE)) };
         (self.summary.triangles, self.summary.load_seconds) = (scene.triangles, scene.load_seconds);
         scene.warnings.iter().chain(&scene.lost_edits).for_each(|warning| self.runs[0].warn(warning));
+        self.plan.job.focus.complaint(&scene).inspect(|warning| self.runs[0].warn(warning));
         let RenderPlan { job, frames, checkpoint, diagnosis, .. } = &self.plan;
         let outputs =
             frames.iter().map(|(_, path)| path).chain(&checkpoint.checkpoint).chain(&diagnosis.report);
         job.check_outputs(&scene, outputs).map_err(Failure::bad_input)?;
-        let recipe = self.recipe(&scene)?;
+        let recipe = self.recipe(&scene, ledger.is_some())?;
         if let Some(expected) = &self.plan.expected_files {
             expected.check(&recipe).map_err(Failure::bad_input)?;
         }
@@ -123,6 +143,11 @@ impl Render {
         self.summary.frames = self.summary.frames.and(Some(first as u32));
         for (index, (turn, path)) in frames.iter().enumerate().skip(first) {
             let mut label = label_of(*turn);
+            if ledger.as_ref().is_some_and(|ledger| ledger.has(path, &label)) {
+                self.bar.say(format_args!("Kept {}, which is finished", path.display()));
+                self.summary.frames = self.summary.frames.map(|written| written + 1);
+                continue;
+            }
             let Frame { exit, film, samples, paths, rays, seconds } = self.frame(&label)?;
             let summary = &mut self.summary;
             (summary.spp, summary.paths, summary.rays, summary.render_seconds) =
@@ -143,6 +168,9 @@ impl Render {
             }
             if exit != Exit::DONE {
                 return Ok(exit);
+            }
+            if let Some(Err(error)) = ledger.as_mut().map(|ledger| ledger.note(path, &label)) {
+                self.runs[0].warn(&error);
             }
             self.checkpoint.iter_mut().for_each(|checkpoint| checkpoint.end_frame(path));
         }
@@ -168,11 +196,11 @@ impl Render {
         self.save(Some(film), &label, &path).map(|()| Exit::DONE).map_err(Failure::bad_input)
     }
 
-    /// It reads every file again, so it is left empty unless a film will be stored.
-    fn recipe(&self, scene: &SceneSummary) -> Result<Recipe, Failure> {
+    /// It reads every file again, so it is left empty unless a film will be stored or noted.
+    fn recipe(&self, scene: &SceneSummary, is_noted: bool) -> Result<Recipe, Failure> {
         let RenderPlan { job, size, part, options, .. } = &self.plan;
         let settings = job.settings(scene, *size).map_err(Failure::bad_usage)?;
-        match part.is_some() || self.checkpoint.is_some() {
+        match is_noted || part.is_some() || self.checkpoint.is_some() {
             true => {
                 let recipe = Recipe::of(job, scene, &settings).map_err(Failure::bad_input)?;
                 Ok(recipe.with_kernels(options.kernels.as_deref().map(hash_of_kernels).as_deref()))

@@ -3,7 +3,9 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use candela_document::{DEFAULT_SIZE, ImageFormat, Job, Limits, Project, Turn, is_same_file, usual_denoiser};
+use candela_document::{
+    DEFAULT_SIZE, ImageFormat, Job, Limits, Project, Shot, Turn, is_same_file, usual_denoiser,
+};
 use candela_render::farm::ExpectedFiles;
 use candela_render::{
     DeviceChoice, Product, Saving, SessionOptions, check_denoiser, check_output, check_part_output,
@@ -32,18 +34,17 @@ pub struct RenderPlan {
 }
 
 impl RenderPlan {
-    pub fn of(arguments: RenderArguments) -> Result<Self, Failure> {
-        let RenderArguments {
-            scene,
-            output,
-            turntable,
-            samples: part,
-            checkpoint,
-            diagnosis,
-            json,
-            job: flags,
-        } = arguments;
-        let (mut job, size) = job_and_size(&scene, &output, &flags)?;
+    /// The shot gives its names to the image and the checkpoint.
+    pub fn of(
+        arguments: &RenderArguments,
+        mut job: Job,
+        size: [u32; 2],
+        shot: &Shot,
+    ) -> Result<Self, Failure> {
+        let &RenderArguments { ref scene, turntable, json, job: ref flags, .. } = arguments;
+        let (output, part) = (shot.path(&arguments.output), arguments.samples.clone());
+        let (mut checkpoint, diagnosis) = (arguments.checkpoint.clone(), arguments.diagnosis.clone());
+        checkpoint.checkpoint = checkpoint.checkpoint.map(|path| shot.path(&path));
         diagnosis.trace_pixel.map(|(pixel, _)| check_traced_pixel(pixel, &job, size)).transpose()?;
         ImageFormat::of(&output).map_err(Failure::bad_input)?;
         let is_no_zip =
@@ -104,7 +105,7 @@ impl RenderPlan {
             devices,
             frames,
             part,
-            is_denoiser_chosen: flags.has_denoiser() || Project::is_project(&scene),
+            is_denoiser_chosen: flags.has_denoiser() || Project::is_project(scene),
             expected_files: None,
             checkpoint,
             diagnosis,
@@ -155,10 +156,15 @@ pub fn check_divisible(job: &Job, by: &str) -> Result<(), Failure> {
     }
 }
 
-pub fn job_and_size(scene: &Path, image: &Path, flags: &JobArguments) -> Result<(Job, [u32; 2]), Failure> {
+pub fn job_and_size(
+    scene: &Path,
+    more_models: &[PathBuf],
+    image: &Path,
+    flags: &JobArguments,
+) -> Result<(Job, [u32; 2]), Failure> {
     let mut for_a_model = Job { limits: Limits::UNATTENDED, ..Job::default() };
     for_a_model.image.denoiser = usual_denoiser(image);
-    let Project { job, window_size, .. } = flags.project(Some(scene), for_a_model)?;
+    let Project { job, window_size, .. } = flags.project(Some(scene), more_models, for_a_model)?;
     check_denoiser(job.image.denoiser).map_err(Failure::bad_input)?;
     let has_moved = |model: &&Path| Project::is_project(scene) && !model.exists();
     if let Some(model) = job.scene.path.as_deref().filter(has_moved) {

@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use candela_device::{AcceleratorKind, BvhStats, FaultKind, KernelTime, PixelTrace};
-use candela_document::ImageFormat;
+use candela_document::{ImageFormat, Shot};
 use candela_scene::UpAxis;
 use candela_settings::Denoiser;
 use serde::Serialize;
 
-use crate::terminal::{Exit, FaultRecord, print, print_json, say};
+use crate::terminal::{Exit, FaultRecord, print, say};
 
 /// What `--json` prints.
 #[derive(Default, Serialize)]
@@ -43,9 +43,32 @@ pub struct Summary {
     pub kernel_times: Vec<KernelTime>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pixel_trace: Option<PixelTrace>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub images: Vec<BatchImage>,
+}
+
+/// One shot of `--camera=all` or `--variant=all`.
+#[derive(Serialize)]
+pub struct BatchImage {
+    pub file: String,
+    #[serde(flatten)]
+    pub shot: Shot,
+    pub complete: bool,
+    /// By an earlier run.
+    pub was_done: bool,
 }
 
 impl Summary {
+    /// The figures become those of the batch's next image, and the lists grow.
+    pub fn follow_with(&mut self, mut next: Self, image: BatchImage) {
+        next.warnings.retain(|warning| !self.warnings.contains(warning));
+        let earlier = std::mem::replace(self, next);
+        self.warnings.splice(..0, earlier.warnings);
+        self.faults.splice(..0, earlier.faults);
+        self.images = earlier.images;
+        self.images.push(image);
+    }
+
     /// Takes in another device's work on the same image.
     pub fn join(&mut self, other: Self) {
         let devices = [&self.device[..], &other.device].into_iter().filter(|device| !device.is_empty());
@@ -56,7 +79,7 @@ impl Summary {
         self.warnings.extend(other.warnings);
     }
 
-    pub fn tell(&self, exit: Exit, image: &Path, json: bool) {
+    pub fn tell(&self, exit: Exit, image: &Path) {
         let Self { size: [width, height], spp, render_seconds, device, exposure_stops, .. } = self;
         let is_exposed = *exposure_stops != 0.0 && ImageFormat::of(image) != Ok(ImageFormat::Exr);
         let exposure = if is_exposed { format!(", exposure {exposure_stops:+}") } else { String::new() };
@@ -89,9 +112,10 @@ impl Summary {
                 sizes.unwrap_or_default()
             ));
         }
-        if json {
-            return print_json(self);
-        }
+    }
+
+    /// What `--json` would have held.
+    pub fn print_details(&self) {
         self.pixel_trace.iter().for_each(print);
         for KernelTime { kernel, launches, seconds } in &self.kernel_times {
             print(format_args!("{kernel:<26} {launches:>8} launches {:>10.2} ms", seconds * 1e3));

@@ -91,6 +91,9 @@ pub fn replay(options: &ReplayOptions) -> Result<Replayed, String> {
     if let Some(project) = options.scene.as_deref().filter(|path| Project::is_project(path)) {
         let model = Project::load(project)?.job.scene;
         (work.scene.path, work.scene.sample) = (model.path, model.sample);
+        for own in &mut work.scene.added {
+            model.added.iter().filter(|it| it.name == own.name).for_each(|it| own.path.clone_from(&it.path));
+        }
         work.scene.texture_folders.extend(model.texture_folders);
     } else {
         work.scene.path = options.scene.clone().or(work.scene.path);

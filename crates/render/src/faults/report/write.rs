@@ -60,7 +60,8 @@ fn move_into_zip(work: &mut Work) -> io::Result<BTreeMap<PathBuf, PathBuf>> {
     let entry_of = |source: &Path| Path::new("scene").join(source.strip_prefix(root).unwrap_or(source));
     let mut files: BTreeMap<_, _> = sources.iter().map(|source| (entry_of(source), source.clone())).collect();
 
-    work.scene.path = sources.first().map(|scene| entry_of(scene));
+    let added = work.scene.added.iter_mut().map(|model| &mut model.path);
+    work.scene.path.iter_mut().chain(added).for_each(|path| *path = entry_of(path));
     // A texture that the scene names by an absolute path is then found by its base name.
     let folders: BTreeSet<_> = files.keys().filter_map(|entry| entry.parent()).map(Path::to_owned).collect();
     work.scene.texture_folders = folders.into_iter().collect();

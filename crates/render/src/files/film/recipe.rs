@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use candela_document::{Job, Lighting, SceneSummary, Turn, place_of};
+use candela_document::{AddedModel, Job, Lighting, SceneSummary, Turn, place_of};
 use candela_scene::{Material, Slot};
 use candela_settings::RenderSettings;
 use rayon::prelude::*;
@@ -33,7 +33,10 @@ const MOST_DIFFERENCES_TOLD: usize = 4;
 impl Recipe {
     /// `settings` are those of a still, or of a turntable's first frame.
     pub fn of(job: &Job, scene: &SceneSummary, settings: &RenderSettings) -> Result<Self, String> {
-        let mut edits = job.scene.edits.clone();
+        // The variants that do not show decide nothing.
+        let mut job = job.clone();
+        job.scene.edits = job.scene.edits.shown().into_owned();
+        let (job, mut edits) = (&job, job.scene.edits.clone());
         edits.texture_paths_mut().for_each(|path| *path = "a file".into());
         let mut values = json!(settings);
         values["size"] = json!(format!("{}x{}", settings.size[0], settings.size[1]));
@@ -49,6 +52,9 @@ impl Recipe {
         values["model"] = json!(job.scene.pack);
         values["model"]["sample"] = json!(job.scene.path.is_none().then_some(job.scene.sample));
         values["model"]["variant"] = json!(job.scene.variant);
+        let placed = |model: &AddedModel| AddedModel { path: PathBuf::new(), ..model.clone() };
+        values["model"]["added"] = json!(Vec::from_iter(job.scene.added.iter().map(placed)));
+        values["model"]["meters_per_unit"] = json!(job.scene.meters_per_unit);
         values["lights"] = json!(job.scene.extra_lights);
         values["edits"] = json!(edits);
         name_by_fields(&mut values["edits"]["materials"]);
@@ -62,7 +68,8 @@ impl Recipe {
 
         let hashes = hashes_of(&job.files(scene))?;
         let folder = scene.path.as_deref().map(place_of).and_then(|model| Some(model.parent()?.to_owned()));
-        let others = scene.files.iter().filter(|&path| Some(path) != scene.path.as_ref());
+        let models = Vec::from_iter(scene.path.iter().chain(job.scene.added.iter().map(|model| &model.path)));
+        let others = scene.files.iter().filter(|path| !models.contains(path));
         let mut namesakes = BTreeMap::<_, Vec<_>>::new();
         for (name, path) in chosen_files(job).into_iter().chain(others.map(|path| (base_name(path), &**path)))
         {
@@ -118,7 +125,7 @@ impl Recipe {
     pub(super) fn must_match_across_versions(&self, wanted: &Self, job: &Job) -> Result<(), String> {
         const STEADY: &str = "model.sample model.clay model.flat model.one_sided_lights size tile frame seed filter \
             noise_threshold view guides lighting environment.strength environment.rotation_degrees lights edits \
-            backdrop.transparent kernels model.variant";
+            backdrop.transparent kernels model.variant model.added model.meters_per_unit camera.shift";
         let camera = &job.camera;
         let chosen = [
             ("camera.eye", camera.base.is_some() || camera.eye.is_some()),
@@ -212,6 +219,7 @@ fn name_by_fields(materials: &mut Value) {
 /// A file that the user chose goes by its role, so that it may be renamed. The model names the others.
 fn chosen_files(job: &Job) -> Vec<(String, &Path)> {
     let mut files = Vec::from_iter(job.scene.path.as_deref().map(|path| (MODEL.to_owned(), path)));
+    files.extend(job.scene.added.iter().map(|model| (format!("{MODEL} {}", model.name), &*model.path)));
     for (material, edit) in &job.scene.edits.materials {
         for (slot, map) in &edit.textures {
             files.push((format!("the {material} {} texture", slot.name()), &map.path));

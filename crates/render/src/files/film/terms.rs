@@ -14,6 +14,8 @@ pub const FRAME: &str = "frame";
 const CAUSES: &[(&str, &str)] = &[
     ("model.sample", "the sample scene"),
     ("model.variant", "--variant"),
+    ("model.added", "an added model"),
+    ("model.meters_per_unit", "the model's unit"),
     ("size", "--size"),
     ("tile", "--region"),
     (FRAME, "the frame"),
@@ -27,6 +29,12 @@ const CAUSES: &[(&str, &str)] = &[
     ("edits.groups", "a group"),
     ("edits.isolated", "the isolated object"),
     ("edits.lamps", "a lamp"),
+    ("edits.lights", "a light"),
+    ("edits.solo", "the soloed light"),
+    ("edits.split", "a split object"),
+    ("edits.duplicates", "a duplicate"),
+    ("edits.user_groups", "a group"),
+    ("edits.stage", "the stage"),
 ];
 const CAMERA: &[(&str, &str)] = &[
     ("camera.projection", "--fov or --ortho"),
