@@ -17,12 +17,11 @@ pub use faults::{doctor, report};
 pub use files::farm;
 pub use files::file_lock::FileLock;
 pub use files::film::{
-    Denoised, Developer, FilmStart, HostFilm, Label, Merged, Recipe, Resumption, check_denoiser,
+    Denoised, Developer, FilmStart, HostFilm, Label, Ledger, Merged, Recipe, Resumption, check_denoiser,
     check_output, check_part_output, hash_of_file, hash_of_kernels, merge,
 };
 pub use files::host_memory::{Product, Saving};
 pub use files::image_file::Picture;
-pub use files::ledger::Ledger;
 pub use files::rescue::{rescue, write_or_rescue};
 pub use options::{BvhPolicy, DeviceChoice, HangTimeout, InjectionPlan, SessionOptions};
 pub use process::os::keep_signals_from_ending_work;

@@ -5,5 +5,4 @@ pub(crate) mod file_lock;
 pub(crate) mod film;
 pub(crate) mod host_memory;
 pub(crate) mod image_file;
-pub(crate) mod ledger;
 pub(crate) mod rescue;

@@ -3,6 +3,7 @@
 mod developer;
 mod file;
 mod hashes;
+mod ledger;
 mod merge;
 mod outputs;
 mod press;
@@ -24,6 +25,7 @@ pub use file::Label;
 use glam::Vec4;
 pub(crate) use hashes::is_kernel_source;
 pub use hashes::{hash_of_file, hash_of_kernels};
+pub use ledger::Ledger;
 pub use merge::{Merged, merge};
 pub use outputs::{check_output, check_part_output};
 pub(crate) use press::Press;

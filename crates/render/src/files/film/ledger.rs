@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use candela_document::write_text;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::film::{Label, hash_of_file};
+use super::{Label, hash_of_file};
 
 const MAX_BYTES: u64 = 16_000_000;
 
