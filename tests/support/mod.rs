@@ -82,6 +82,8 @@ impl Studio {
         {
             command.env(format!("XDG_{name}_HOME"), self.path("home").join(folder));
         }
+        // Mesa complains if the caches' folder has no parent.
+        std::fs::create_dir_all(self.path("home")).unwrap();
         if !self.has_oidn {
             command.env(crate::denoising::OIDN_FOLDER, self.path("home"));
         }

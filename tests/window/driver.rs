@@ -110,6 +110,14 @@ impl Window {
 
     /// Clicks the control with this label.
     pub fn click(&mut self, label: &str) {
+        self.take_hold_of(label);
+        self.xdotool(&["mouseup", "1"]);
+        // egui can lose a click if more input comes in the frame of its release. The click may close the window.
+        assert_ne!(self.follow(|status| status["pointer_down"] == false), Err(RecvTimeoutError::Timeout));
+    }
+
+    /// Presses the button on it, and keeps it down.
+    pub fn take_hold_of(&mut self, label: &str) {
         // A list or a card that has just opened may still be finding its place.
         let mut place = Value::Null;
         while place.is_null() || place != self.status["widgets"][label] {
@@ -120,9 +128,6 @@ impl Window {
         }
         self.xdotool(&["mousedown", "1"]);
         self.wait_for("the press", |status| status["pointer_down"] == true);
-        self.xdotool(&["mouseup", "1"]);
-        // egui can lose a click if more input comes in the frame of its release. The click may close the window.
-        assert_ne!(self.follow(|status| status["pointer_down"] == false), Err(RecvTimeoutError::Timeout));
     }
 
     pub fn resize(&self, [width, height]: [u32; 2]) {

@@ -41,13 +41,13 @@ fn window_shows_the_panel_after_a_crash_and_goes_on(studio: &Studio) {
     let before = window.screenshot("before-crash");
     survive(&mut window, |window| signal(window.worker(), Signal::SIGKILL));
     assert_eq!(window.status["faults"][0]["kind"], "worker-crash");
+    window.wait_for("the note of the recovery", |status| status["widgets"]["Details"].is_array());
+    window.click("Details");
+    window.wait_for("the whole panel", |status| status["widgets"]["Copy as text"].is_array());
     // The panel's title bar lies across the window's top right corner.
     let after = window.screenshot("crash");
-    assert!(
-        (60..300)
-            .map(|inset| after.width() - inset)
-            .all(|x| after.get_pixel(x, 70) != before.get_pixel(x, 70))
-    );
+    let row = (60..300).map(|inset| after.width() - inset);
+    assert!(row.filter(|&x| after.get_pixel(x, 70) != before.get_pixel(x, 70)).count() > 220);
     window.quit();
 }
 

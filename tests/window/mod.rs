@@ -1,5 +1,6 @@
 //! Tests of the real window, under an X server.
 
+mod client_work;
 pub mod denoising;
 mod display;
 mod dragging;
@@ -27,6 +28,7 @@ pub fn trials(has_optix: bool) -> Vec<Trial> {
             "cpu",
             [
                 everyday::TESTS,
+                client_work::CPU_TESTS,
                 everyday::CPU_TESTS,
                 faults::TESTS,
                 output_modes::CPU_TESTS,

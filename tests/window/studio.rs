@@ -25,18 +25,18 @@ pub const CPU_TESTS: &[Test] = tests![
 
 const SMALL: &str = "--size=160x120 --spp=8";
 
-fn says(status: &Value, key: &str, words: &str) -> bool {
+pub fn says(status: &Value, key: &str, words: &str) -> bool {
     status[key].as_str().is_some_and(|text| text.contains(words))
 }
 
 impl Window {
-    fn edit_by(&mut self, input: impl FnOnce(&mut Self)) {
+    pub fn edit_by(&mut self, input: impl FnOnce(&mut Self)) {
         let before = self.status["revision"].clone();
         input(self);
         self.wait_for("the edit", |status| status["revision"] != before);
     }
 
-    fn select_at(&mut self, pixel: [u32; 2], material: u32) {
+    pub fn select_at(&mut self, pixel: [u32; 2], material: u32) {
         self.point_at(pixel);
         self.xdotool(&["click", "1"]);
         self.wait_for("the selection", |status| {
@@ -44,7 +44,7 @@ impl Window {
         });
     }
 
-    fn use_preset(&mut self, preset: &str) {
+    pub fn use_preset(&mut self, preset: &str) {
         self.edit_by(|window| {
             ["Material", "Preset", preset].into_iter().for_each(|label| window.click(label))
         });
@@ -73,8 +73,12 @@ fn window_takes_a_model_to_a_finished_picture(studio: &Studio) {
     window.use_preset("Gold");
     window.wait_until_finished(8);
     assert_eq!(window.status["bvh"], tree, "no edit so far needs a new tree");
-    let picture = window.picture("materials");
-    assert!(share_of_colour(&picture, BLUE) > 0.02 && share_of_colour(&picture, RED) == 0.0);
+    // The selection's outline would count as red.
+    window.click("Camera");
+    wait_until("the new materials alone", || {
+        let picture = window.picture("materials");
+        share_of_colour(&picture, BLUE) > 0.02 && share_of_colour(&picture, RED) == 0.0
+    });
 
     window.select_at([160, 120], 1);
     window.edit_by(|window| window.press("h"));
@@ -142,7 +146,11 @@ fn window_takes_a_dropped_material_adds_a_label_and_saves_to_the_library(studio:
     window.wait_for("the file", |status| says(status, "notice", "Saved"));
     assert!(studio.run("materials").stdout.contains("Mine: Deep blue"));
 
-    ["Surface", "Textures", "Labels", "Add a label…"].into_iter().for_each(|label| window.click(label));
+    for (section, content) in [("Surface", "Colour"), ("Textures", "Colour map")] {
+        window.click(section);
+        window.wait_for("the section to fold", |status| status["widgets"][content].is_null());
+    }
+    ["Labels", "Add a label…"].into_iter().for_each(|label| window.click(label));
     window.type_path(&studio.path("sign.png"));
     window.wait_for("the label", |status| status["edits"]["materials"]["grey"]["labels"].is_array());
     window.quit_without_saving();

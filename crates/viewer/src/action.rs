@@ -6,7 +6,9 @@ use candela_device::Injection;
 use candela_scene::Sample;
 
 use crate::controls::{Click, Controls};
+use crate::dressing::Finish;
 use crate::path_prompt::Purpose;
+use crate::subject::Subject;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Action {
@@ -33,6 +35,21 @@ pub enum Action {
         place: [f32; 2],
         click: Option<Click>,
     },
+    /// Gives it to the part at this place, or to all that share that part's material.
+    DropMaterial {
+        place: [f32; 2],
+        finish: Finish,
+        to_all: bool,
+    },
+    /// The same for the selected parts or, with none, for the selected material.
+    Dress {
+        finish: Finish,
+        to_all: bool,
+    },
+    CopyMaterial,
+    UnlinkMaterial,
+    /// Those that are in view and not there yet.
+    WantThumbnails(Vec<Subject>),
     DismissError,
     Retry,
     TracePixel {
@@ -53,6 +70,7 @@ pub enum Departure {
     /// The same, and what was dropped with it, which must not reach the scene that is being left.
     OpenWith {
         path: PathBuf,
+        added: Vec<PathBuf>,
         environment: Option<PathBuf>,
         texture_folders: Vec<PathBuf>,
     },

@@ -1,7 +1,10 @@
 //! Everything that the user can set, as one plain value.
 
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
 use candela_device::{AcceleratorChoice, OutputChoice};
-use candela_document::{Bookmark, Job, ObjectId, SceneSummary};
+use candela_document::{Job, Node, ObjectId, SceneSummary};
 use candela_render::{BvhPolicy, DeviceChoice};
 use candela_scene::{Camera, UpAxis};
 use candela_settings::{Development, RenderSettings, ToneCurve, ToneMapping, View};
@@ -9,13 +12,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::ViewerOptions;
 use crate::action::Departure;
+use crate::nodes::Name;
 use crate::path_prompt::PathPrompt;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Controls {
     /// Its scene is the one that is open, not one that is still loading.
     pub job: Job,
-    pub bookmarks: Vec<Bookmark>,
     /// Until the user moves it, the camera is the job's, which follows the picture's shape.
     pub camera: Option<Camera>,
     /// The room for the picture, once the window has been laid out.
@@ -23,7 +26,16 @@ pub struct Controls {
     /// Renders at the job's size even if that is more than the window can show.
     pub every_pixel: bool,
     pub turntable_frames: u32,
+    /// The cameras and the variants that are left out of an export of all.
+    pub left_out: [BTreeSet<String>; 2],
+    /// The selected one of the file's lights. A selected lamp comes first.
+    pub file_light: Option<String>,
+    pub shows_thirds: bool,
     pub selection: Selection,
+    /// Beside `selection.object`. Shared, since the controls are copied for every frame.
+    pub also_selected: Arc<BTreeSet<Node>>,
+    /// To be selected, once the edit that makes them has come back.
+    pub awaited: Vec<Name>,
     /// Of the gizmo. With none, it is hidden.
     pub tool: Option<Tool>,
     pub click: Click,
@@ -59,8 +71,11 @@ pub enum Tool {
 pub enum Click {
     #[default]
     Select,
+    /// Adds to the selection, or takes from it.
+    SelectAlso,
     Focus,
     AimLamp,
+    PlaceHighlight,
     PlaceLabel,
     /// A drag, in fact.
     DrawRegion,
@@ -73,10 +88,16 @@ pub struct Layout {
     /// It takes the tab's place, so that going between them does not resize the picture and restart it.
     pub developer: bool,
     pub side_hidden: bool,
+    pub library: bool,
+    /// The library shows environments, and not materials.
+    pub environments: bool,
+    pub library_search: String,
     pub search: String,
-    pub bookmark_name: String,
+    pub camera_name: String,
     pub welcome: bool,
     pub failures: bool,
+    /// The render has recovered, so the panel is only a note that keeps clear of the controls.
+    pub failures_folded: bool,
     /// With none, the latest.
     pub selected_fault: Option<usize>,
     pub report_with_scene: bool,
@@ -99,6 +120,7 @@ pub enum Tab {
     Light,
     Camera,
     Output,
+    Variants,
 }
 
 impl Layout {
@@ -116,8 +138,9 @@ impl Layout {
 
     /// With nothing over the picture.
     pub fn cleared(&self) -> Self {
-        let Self { tab, developer, side_hidden, .. } = *self;
-        Self { tab, developer, side_hidden, search: self.search.clone(), ..Self::default() }
+        let Self { tab, developer, side_hidden, library, environments, .. } = *self;
+        let (search, library_search) = (self.search.clone(), self.library_search.clone());
+        Self { tab, developer, side_hidden, library, environments, search, library_search, ..Self::default() }
     }
 }
 
@@ -125,12 +148,16 @@ impl Controls {
     pub fn new(options: &ViewerOptions) -> Self {
         Self {
             job: options.project.job.clone(),
-            bookmarks: options.project.bookmarks.clone(),
             camera: None,
             viewport_px: None,
             every_pixel: options.every_pixel,
             turntable_frames: 120,
+            left_out: Default::default(),
+            file_light: None,
+            shows_thirds: false,
             selection: Selection::default(),
+            also_selected: Arc::default(),
+            awaited: Vec::new(),
             tool: None,
             click: Click::default(),
             flying: false,
@@ -164,18 +191,25 @@ impl Controls {
     /// The window's film always has guides, so that the denoiser can be turned on, and covers more than a region.
     pub fn settings(&self, scene: &SceneSummary, size: [u32; 2]) -> Result<RenderSettings, String> {
         let settings = self.job.settings(scene, size)?;
-        let camera = self.camera.unwrap_or(settings.camera);
+        let camera = self
+            .camera
+            .map_or(settings.camera, |it| self.job.focus.applied_to(it, scene, &self.job.scene.edits));
         camera.check()?;
         Ok(RenderSettings { camera, guide_layers: true, tile: None, region: settings.tile, ..settings })
     }
 
+    /// Elsewhere its outline would only spoil the picture.
+    pub fn shows_selection(&self) -> bool {
+        let layout = &self.layout;
+        layout.library || layout.shows(Tab::Scene) || layout.shows(Tab::Material) || self.tool.is_some()
+    }
+
     pub fn development(&self, scene: &SceneSummary) -> Development {
-        let has_outline = self.layout.shows(Tab::Scene) || self.tool.is_some();
         match self.job.view {
             View::Light => Development {
                 tone: self.job.tone_mapping(scene),
                 denoiser: self.job.image.denoiser,
-                outlined_object: self.selection.object.filter(|_| has_outline),
+                outlined_object: self.selection.object.filter(|_| self.shows_selection()),
             },
             _ => Development {
                 tone: ToneMapping { curve: ToneCurve::Srgb, ..Default::default() },
@@ -190,10 +224,38 @@ impl Controls {
     }
 
     pub fn select_object(&mut self, object: Option<ObjectId>) {
-        (self.selection.object, self.selection.lamp) = (object, None);
+        self.select(object.map(Node::Object));
+    }
+
+    /// The last object among them gets the outline.
+    pub fn select(&mut self, nodes: impl IntoIterator<Item = Node>) {
+        let nodes = Vec::from_iter(nodes);
+        let lead =
+            nodes.iter().rev().find_map(|&node| if let Node::Object(id) = node { Some(id) } else { None });
+        self.also_selected =
+            Arc::new(nodes.into_iter().filter(|&node| Some(node) != lead.map(Node::Object)).collect());
+        (self.selection.object, self.selection.lamp) = (lead, None);
+    }
+
+    pub fn toggle(&mut self, node: Node) {
+        let others = self.selected_nodes().into_iter().filter(|&other| other != node);
+        self.select(others.chain((!self.is_selected(node)).then_some(node)));
+    }
+
+    pub fn is_selected(&self, node: Node) -> bool {
+        self.selection.object.map(Node::Object) == Some(node) || self.also_selected.contains(&node)
+    }
+
+    pub fn has_nodes_selected(&self) -> bool {
+        self.selection.object.is_some() || !self.also_selected.is_empty()
+    }
+
+    pub fn selected_nodes(&self) -> Vec<Node> {
+        self.also_selected.iter().copied().chain(self.selection.object.map(Node::Object)).collect()
     }
 
     pub fn select_lamp(&mut self, lamp: Option<usize>) {
-        (self.selection.object, self.selection.lamp) = (None, lamp);
+        self.select([]);
+        self.selection.lamp = lamp;
     }
 }

@@ -8,16 +8,21 @@
 mod action;
 mod app;
 mod controls;
+mod dressing;
 mod files;
 mod gl_window;
 mod navigation;
+mod nodes;
 mod options;
 mod painter;
 mod path_prompt;
 mod placing;
 mod state;
+mod subject;
 mod sweeps;
+mod thumbnails;
 mod ui;
+mod variants;
 mod window;
 
 pub use gl_window::probe_gl;

@@ -103,6 +103,14 @@ pub fn moved(camera: Camera, movement: Move, stage: &Stage) -> Camera {
     }
 }
 
+/// The direction in which the camera sees a point.
+pub fn sight_line(camera: &Camera, point: DVec3) -> DVec3 {
+    match camera.projection {
+        Projection::Perspective { .. } => (point - camera.eye).normalize_or(axes(camera).2),
+        Projection::Orthographic { .. } => axes(camera).2,
+    }
+}
+
 /// Along the view axis.
 pub fn depth_of(camera: &Camera, point: DVec3) -> f64 {
     (point - camera.eye).dot(axes(camera).2)
@@ -121,7 +129,8 @@ pub fn height_at(camera: &Camera, point: DVec3) -> f64 {
 /// From the picture's centre, in picture heights, with y downwards. None behind the camera.
 pub fn on_screen(camera: &Camera, point: DVec3) -> Option<DVec2> {
     let ((right, up, _), offset, height) = (axes(camera), point - camera.eye, height_at(camera, point));
-    (height > 0.0).then(|| DVec2::new(offset.dot(right), -offset.dot(up)) / height)
+    let place = DVec2::new(offset.dot(right), offset.dot(up)) / height - camera.shift.as_dvec2();
+    (height > 0.0).then(|| DVec2::new(place.x, -place.y))
 }
 
 /// What a picture of this shape covers of the sensor. A file's frame has 36 mm on its longer side, as in Blender.

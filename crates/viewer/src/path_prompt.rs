@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use candela_document::{IMAGE_EXTENSIONS, LIBRARY_EXTENSION, MATERIALX_EXTENSION, PROJECT_EXTENSION, Turn};
+use candela_document::{
+    IMAGE_EXTENSIONS, LIBRARY_EXTENSION, MATERIALX_EXTENSION, PROJECT_EXTENSION, Shot, Turn,
+};
 use candela_render::Fault;
 use candela_scene::Slot;
 use candela_scene::{ENVIRONMENT_EXTENSIONS, SCENE_EXTENSIONS};
@@ -22,6 +24,7 @@ pub enum Purpose {
     /// For a project whose model cannot be opened.
     Relink,
     ReplaceModel,
+    AddModel,
     Texture {
         material: String,
         slot: Slot,
@@ -44,6 +47,7 @@ pub enum Purpose {
     Export {
         frames: Option<u32>,
     },
+    ExportShots(Vec<Shot>),
     SaveReport {
         fault: Arc<Fault>,
         with_scene: bool,
@@ -66,6 +70,8 @@ impl Purpose {
     pub fn title(&self) -> &'static str {
         match self {
             Self::OpenScene => "Open a model or a project",
+            Self::AddModel => "Add a model to the shot",
+            Self::ExportShots(_) => "Export the pictures; each name gets its camera and variant",
             Self::Relink => "Find the model",
             Self::ReplaceModel => "Replace the model, and keep the edits",
             Self::Texture { .. } => "Choose a texture",
@@ -86,7 +92,7 @@ impl Purpose {
     pub fn extensions(&self) -> Vec<&'static str> {
         match self {
             Self::OpenScene => [SCENE_EXTENSIONS, &[PROJECT_EXTENSION]].concat(),
-            Self::Relink | Self::ReplaceModel => SCENE_EXTENSIONS.into(),
+            Self::Relink | Self::ReplaceModel | Self::AddModel => SCENE_EXTENSIONS.into(),
             Self::OpenEnvironment | Self::Texture { .. } | Self::Label { .. } => {
                 ENVIRONMENT_EXTENSIONS.into()
             }
@@ -96,7 +102,7 @@ impl Purpose {
             Self::SaveMaterial { .. } => vec![LIBRARY_EXTENSION],
             Self::TextureFolder => Vec::new(),
             Self::SaveProject { .. } => vec![PROJECT_EXTENSION],
-            Self::SaveImage | Self::Export { .. } => IMAGE_EXTENSIONS.into(),
+            Self::SaveImage | Self::Export { .. } | Self::ExportShots(_) => IMAGE_EXTENSIONS.into(),
             Self::SaveReport { .. } => vec!["zip"],
         }
     }
@@ -110,6 +116,7 @@ impl Purpose {
     pub fn would_replace(&self, path: &Path) -> bool {
         match self {
             Self::Export { frames: Some(frames) } => Turn { frame: 0, frames: *frames }.path(path).is_file(),
+            Self::ExportShots(shots) => shots.iter().any(|shot| shot.path(path).is_file()),
             _ => self.writes() && path.is_file(),
         }
     }
@@ -123,6 +130,7 @@ impl Purpose {
             Self::SaveProject { .. } => Some(".candela"),
             Self::SaveMaterial { .. } => Some(".toml"),
             Self::SaveImage | Self::Export { frames: None } => Some("-render.png"),
+            Self::ExportShots(_) => Some(".png"),
             Self::Export { .. } => Some("-turntable.png"),
             Self::SaveReport { .. } => Some("-report.zip"),
             Self::OpenScene
@@ -130,6 +138,7 @@ impl Purpose {
             | Self::TextureFolder
             | Self::Relink
             | Self::ReplaceModel
+            | Self::AddModel
             | Self::Label { .. }
             | Self::MaterialFile { .. }
             | Self::Texture { .. } => None,

@@ -9,6 +9,7 @@ use candela_scene::parameter::Value;
 use glam::{DAffine3, DVec3};
 
 use crate::controls::Controls;
+use crate::dressing::worn_by;
 use crate::navigation::axes;
 
 /// Of the object's middle side.
@@ -16,12 +17,8 @@ const FIRST_WIDTH: f64 = 0.5;
 
 /// The selected object if it has this material, or else the first that does.
 pub fn object_of<'a>(scene: &'a SceneSummary, controls: &Controls, material: u32) -> Option<&'a Object> {
-    let catalog = &scene.catalog;
-    let has_it = |object: &&Object| {
-        let given = catalog.graph.pose(object, &controls.job.scene.edits).material;
-        let given = given.and_then(|name| catalog.material_named(name));
-        given.map_or(object.materials.contains(&material), |given| given == material)
-    };
+    let (catalog, shown) = (&scene.catalog, controls.job.scene.edits.shown());
+    let has_it = |object: &&Object| worn_by(scene, &shown, object).contains(&material);
     let selected = controls.selection.object.and_then(|object| catalog.graph.object(object));
     selected.into_iter().chain(catalog.graph.objects()).find(has_it)
 }
@@ -36,11 +33,29 @@ pub fn as_loaded(picked: Picked, scene: &SceneSummary, edits: &Edits) -> Option<
     Some(Picked { position: back.transform_point3(picked.position), ..picked })
 }
 
-/// Turns it to the camera, upright in the picture.
-pub fn face(label: &mut Label, camera: &Camera, scene: &SceneSummary, edits: &Edits, object: &Object) {
-    let (back, (_, up, forward)) = (loaded_from_placed(scene, edits, object), axes(camera));
-    let facing = back.transform_vector3(-forward).normalize_or(DVec3::Z);
-    let up = back.transform_vector3(up).reject_from_normalized(facing).try_normalize();
+/// Of the surface at the first point, from the four around it, counter-clockwise on screen. It faces the camera.
+pub fn normal_of(points: &[Option<Picked>]) -> Option<DVec3> {
+    let [Some(middle), around @ ..] = points else { return None };
+    let step = |index: usize| {
+        Some(around.get(index)?.filter(|it| it.object == middle.object)?.position - middle.position)
+    };
+    let corners = (0..4).filter_map(|index| step(index)?.cross(step((index + 1) % 4)?).try_normalize());
+    corners.sum::<DVec3>().try_normalize()
+}
+
+/// Lays it on the surface or, if that is not known, turns it to the camera. It stands upright in the picture.
+pub fn face(
+    label: &mut Label,
+    camera: &Camera,
+    normal: Option<DVec3>,
+    scene: &SceneSummary,
+    edits: &Edits,
+    object: &Object,
+) {
+    let (back, (right, _, forward)) = (loaded_from_placed(scene, edits, object), axes(camera));
+    let out = normal.unwrap_or(-forward);
+    let facing = (back.matrix3.inverse().transpose() * out).normalize_or(DVec3::Z);
+    let up = back.transform_vector3(out.cross(right)).reject_from_normalized(facing).try_normalize();
     (label.facing, label.up) = (facing, up);
 }
 
@@ -56,7 +71,7 @@ pub fn new_label(
     let middle_side = sides.element_sum() - sides.min_element() - sides.max_element();
     let values = [("width", Value::Number((FIRST_WIDTH * middle_side).clamp(1e-9, 1e29) as f32))].into();
     let mut label = Label { image, position: object.centre, facing: DVec3::Z, up: None, values };
-    face(&mut label, camera, scene, edits, object);
+    face(&mut label, camera, None, scene, edits, object);
     // An axis that is flat and across the view gives NaN, which `min` passes over.
     let exits = object.half_size / label.facing.abs();
     label.position += label.facing * exits.x.min(exits.y).min(exits.z);

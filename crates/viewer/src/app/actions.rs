@@ -3,16 +3,18 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use candela_document::{Job, Lighting};
-use candela_render::{Command, Export, SessionOptions, doctor};
+use candela_document::{Job, Lighting, Shot};
+use candela_render::{Command, SessionOptions, doctor};
 use candela_settings::{ToneCurve, ToneRequest, View};
 
+use super::picking::Intent;
+use super::queue::Queue;
 use super::{App, Errand, Opening, materials};
 use crate::action::{Action, Departure};
-use crate::controls::Click;
 use crate::gl_window::GlWindow;
 use crate::path_prompt::{DialogAnswer, PathPrompt, Purpose};
 use crate::sweeps::present::PresentSweep;
+use crate::variants;
 
 impl App {
     pub fn act(&mut self, action: Action, window: &GlWindow) {
@@ -29,11 +31,18 @@ impl App {
             Action::ReloadScene => self.reload(|_| ()),
             Action::ChooseVariant(variant) => self.reload(|request| request.variant = variant),
             Action::CancelLoading => self.session.send(Command::CancelLoading),
-            Action::CancelExport => self.export.iter().for_each(Export::cancel),
+            Action::CancelExport => self.export.iter().for_each(Queue::cancel),
             Action::CopyImage => self.session.send(Command::CopyImage),
             Action::Undo => self.state.history.undo(controls),
             Action::Redo => self.state.history.redo(controls),
-            Action::Pick { place, click } => self.pick(place, click),
+            Action::Pick { place, click } => self.pick(place, Intent::Click(click)),
+            Action::DropMaterial { place, finish, to_all } => {
+                self.pick(place, Intent::Drop { finish, to_all })
+            }
+            Action::Dress { finish, to_all } => self.state.dress_selection(&finish, to_all),
+            Action::CopyMaterial => self.state.copy_material(),
+            Action::UnlinkMaterial => self.state.unlink_material(),
+            Action::WantThumbnails(subjects) => self.state.thumbnails.wanted = subjects,
             Action::DismissError => self.state.error = None,
             Action::Retry => self.session.send(Command::Retry),
             Action::TracePixel { pixel, sample } => self.session.send(Command::TracePixel { pixel, sample }),
@@ -51,12 +60,6 @@ impl App {
         }
     }
 
-    fn pick(&mut self, place: [f32; 2], click: Option<Click>) {
-        self.last_pick = (self.last_pick.0 + 1, click);
-        self.state.pivot = None;
-        self.session.send(Command::Pick { place, ticket: self.last_pick.0 });
-    }
-
     pub(super) fn browse(&mut self, purpose: Purpose) {
         let in_library = match &purpose {
             Purpose::SaveMaterial { material } => materials::file_for(material),
@@ -71,8 +74,9 @@ impl App {
         });
     }
 
-    pub(super) fn finish_errand(&mut self, errand: Errand) {
+    pub(super) fn finish_errand(&mut self, errand: Errand, egui: &egui::Context) {
         match errand {
+            Errand::Thumbnail(subject, picture) => self.state.thumbnails.keep(subject, picture, egui),
             Errand::Doctor(checks) => self.state.doctor = Some(checks),
             Errand::FilesSaved(saved) => self.files_saved(saved),
             Errand::Library(library) => {
@@ -108,6 +112,7 @@ impl App {
             Purpose::ReplaceModel => {
                 self.reload(|request| (request.path, request.variant) = (Some(path), None))
             }
+            Purpose::AddModel => self.reload(|request| request.add_model(path)),
             Purpose::TextureFolder => self.reload(|request| request.texture_folders.push(path)),
             Purpose::OpenEnvironment if let Some(Opening::Document(document)) = &mut self.opening => {
                 document.project.job.lighting = Lighting::File(path);
@@ -121,20 +126,13 @@ impl App {
             }
             Purpose::Texture { material, slot } => {
                 if let Some(original) = self.unedited_material(&material) {
-                    self.state
-                        .controls
-                        .job
-                        .scene
-                        .edits
-                        .material_mut(&material)
-                        .set_texture(slot, path, &original);
+                    let edits = &mut self.state.controls.job.scene.edits;
+                    variants::change_material(edits, &material, |edit| {
+                        edit.set_texture(slot, path, &original)
+                    });
                 }
             }
-            Purpose::Label { material } => {
-                if state.add_label(&material, path) {
-                    self.pick([0.5; 2], Some(Click::PlaceLabel));
-                }
-            }
+            Purpose::Label { material } => state.add_label(&material, path),
             Purpose::MaterialFile { material } => {
                 self.state.error = self.use_material_file(&material, &path).err()
             }
@@ -143,14 +141,15 @@ impl App {
             }
             Purpose::SaveProject { then } => self.save_project_as(&path, then),
             Purpose::SaveImage => self.session.send(Command::SaveImage(path, job.image)),
-            Purpose::Export { frames } => self.start_export(path, frames),
+            Purpose::Export { frames } => self.start_export(vec![Shot::default()], path, frames),
+            Purpose::ExportShots(shots) => self.start_export(shots, path, None),
             Purpose::SaveReport { fault, with_scene } => {
                 self.session.send(Command::SaveReport { path, fault, with_scene });
             }
         }
     }
 
-    fn start_export(&mut self, path: PathBuf, frames: Option<u32>) {
+    fn start_export(&mut self, shots: Vec<Shot>, path: PathBuf, frames: Option<u32>) {
         if self.export.is_some() {
             return self.state.error = Some("Another export is still running.".into());
         }
@@ -163,6 +162,6 @@ impl App {
         let job = Job { size: project.job.size.or(project.window_size), tone, ..project.job };
         let (device, accelerator) = controls.device_and_accelerator();
         let options = SessionOptions { device, accelerator, inject: None, ..self.session_options.clone() };
-        self.export = Some(Export::start(job, options, path, frames, move || wake()));
+        self.export = Some(Queue::start(job, shots, path, frames, options, wake));
     }
 }

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use candela_document::{Job, Lighting, Project, SceneRequest, SceneSummary};
+use candela_document::{AddedModel, Job, Lighting, Project, SceneRequest, SceneSummary};
 use candela_render::Command;
-use candela_scene::Sample;
+use candela_scene::{Sample, UpAxis};
 
 use super::{App, Errand};
 use crate::action::Departure;
@@ -37,7 +37,28 @@ impl Document {
     }
 }
 
+/// The added models, the up axis that they are turned to, and the first model's unit.
+#[derive(PartialEq)]
+pub(super) struct Models(Vec<AddedModel>, Option<UpAxis>, Option<f32>);
+
+impl Models {
+    fn of(request: &SceneRequest) -> Self {
+        let is_turned = request.added.iter().any(|model| model.up_axis.is_some());
+        Self(request.added.clone(), request.edits.up.filter(|_| is_turned), request.meters_per_unit)
+    }
+}
+
 impl App {
+    /// A panel or an undo that has changed them has them read again.
+    pub(super) fn follow_models(&mut self) {
+        let now = Models::of(&self.state.controls.job.scene);
+        let is_leaving = matches!(self.opening, Some(Opening::Document(_)));
+        if !is_leaving && self.told.models.as_ref().is_some_and(|told| *told != now) {
+            self.reload(|request| (request.added, request.meters_per_unit) = (now.0.clone(), now.2));
+            self.told.models = Some(now);
+        }
+    }
+
     pub fn leave(&mut self, departure: Departure) {
         self.state.controls.layout.prompt = None;
         let is_exporting = departure == Departure::Quit && self.export.is_some();
@@ -54,9 +75,9 @@ impl App {
         match departure {
             Departure::Quit => self.quit = true,
             Departure::Sample(sample) => self.open(Document::new(Project::sample(sample), None)),
-            Departure::Open(path) => self.open_file(path, None, Vec::new()),
-            Departure::OpenWith { path, environment, texture_folders } => {
-                self.open_file(path, environment, texture_folders)
+            Departure::Open(path) => self.open_file(path, Vec::new(), None, Vec::new()),
+            Departure::OpenWith { path, added, environment, texture_folders } => {
+                self.open_file(path, added, environment, texture_folders)
             }
             Departure::Recover => {
                 let Some(mut project) = self.abandoned.as_ref().map(|it| it.project.clone()) else { return };
@@ -65,21 +86,34 @@ impl App {
             }
             Departure::Relink(model) => {
                 let Some((mut document, _)) = self.unlinked.take() else { return };
-                (document.project.job.scene.path, document.is_unsaved) = (Some(model), true);
+                let scene = &mut document.project.job.scene;
+                let first_is_there = scene.path.as_ref().is_none_or(|path| path.exists());
+                match scene.added.iter_mut().find(|added| first_is_there && !added.path.exists()) {
+                    Some(added) => added.path = model,
+                    None => scene.path = Some(model),
+                }
+                document.is_unsaved = true;
                 self.open(document);
             }
         }
     }
 
-    fn open_file(&mut self, path: PathBuf, environment: Option<PathBuf>, texture_folders: Vec<PathBuf>) {
+    fn open_file(
+        &mut self,
+        path: PathBuf,
+        added: Vec<PathBuf>,
+        environment: Option<PathBuf>,
+        texture_folders: Vec<PathBuf>,
+    ) {
         let mut document = match Project::is_project(&path).then(|| Project::load(&path)) {
             Some(Ok(project)) => Document::new(project, Some(path)),
             Some(Err(error)) => return self.state.error = Some(error),
             None => Document::new(Project { job: self.job_for_model(path), ..Project::default() }, None),
         };
-        document.is_unsaved =
-            document.path.is_some() && (environment.is_some() || !texture_folders.is_empty());
+        document.is_unsaved = document.path.is_some()
+            && (!added.is_empty() || environment.is_some() || !texture_folders.is_empty());
         let job = &mut document.project.job;
+        added.into_iter().for_each(|model| job.scene.add_model(model));
         job.scene.texture_folders.extend(texture_folders);
         if let Some(environment) = environment {
             job.lighting = Lighting::File(environment);
@@ -183,6 +217,7 @@ impl App {
             Some(Opening::Reload(request)) => self.state.reopen(scene, *request),
             None => self.state.reopen(scene, self.state.controls.job.scene.clone()),
         }
+        self.told.models = Some(Models::of(&self.state.controls.job.scene));
     }
 
     pub(super) fn discard_abandoned(&mut self) {

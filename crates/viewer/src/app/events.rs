@@ -11,7 +11,7 @@ use crate::state::{KernelLog, Shown};
 impl App {
     pub fn receive(&mut self, window: &mut GlWindow, egui: &egui::Context) -> Result<(), ViewerError> {
         while let Ok(errand) = self.errands.1.try_recv() {
-            self.finish_errand(errand);
+            self.finish_errand(errand, egui);
         }
         self.follow_export();
         // Read first, so that the events behind it, such as the last frame, are among those below.
@@ -43,7 +43,7 @@ impl App {
     }
 
     fn follow_export(&mut self) {
-        self.state.export = self.export.as_ref().map(|export| export.progress());
+        self.state.export = self.export.as_ref().map(|queue| queue.progress());
         if let Some(outcome) = self.state.export.as_mut().and_then(|progress| progress.outcome.take()) {
             (self.export, self.state.export) = (None, None);
             match outcome {
@@ -69,8 +69,11 @@ impl App {
         let state = &mut self.state;
         match event {
             Event::SceneOpened(scene) => self.scene_opened(scene),
-            Event::SceneEdited(scene) => state.scene = Some(scene),
+            Event::SceneEdited(scene) => state.scene_edited(scene),
             Event::LightingChanged(lighting) => {
+                if let candela_document::Lighting::File(path) = &lighting {
+                    state.preferences.remember_environment(path);
+                }
                 (self.lighting_in_use, self.before_environment) = (Some(lighting), None)
             }
             Event::LoadFailed(message) if !self.user_has_loaded && state.scene.is_none() => {
@@ -90,21 +93,19 @@ impl App {
                 self.show_a_sample_if_empty();
                 self.restore_lighting();
             }
-            Event::Picked { ticket, picked } if ticket == self.last_pick.0 => {
-                state.use_pick(self.last_pick.1, picked)
-            }
+            Event::Picked { ticket, picked } => self.picked(ticket, picked),
             Event::DeviceOpened(device) => state.device = Some(device),
             Event::AcceleratorOpened { kind, why_software } => state.accelerator = Some((kind, why_software)),
             Event::OutputOpened { target } => window.output.opened(target),
             Event::OutputFailed { target, reason } => window.output.refused(target, reason),
             Event::Fault(fault) => state.add_fault(fault),
-            Event::Recovered { seconds } => state.recovery_seconds = Some(seconds),
+            Event::Recovered { seconds } => state.has_recovered(seconds),
             Event::Stopped if state.device.is_none() || self.benchmark.is_some() => {
                 let fault = state.faults.last().map(|fault| format!("{}. {}", fault.message, fault.advice()));
                 return Err(ViewerError::Device(fault.unwrap_or_default()));
             }
             Event::Stopped => {
-                state.controls.layout.failures = true;
+                (state.controls.layout.failures, state.controls.layout.failures_folded) = (true, false);
                 self.sweep = None;
             }
             Event::PixelTraced(trace) => {
@@ -118,11 +119,7 @@ impl App {
                 state.kernels = Some(KernelLog { loaded, log });
             }
             Event::Notice(text) => state.notice = Some(text),
-            Event::Frame(_)
-            | Event::Picture(Ok(_))
-            | Event::Picked { .. }
-            | Event::Film(_)
-            | Event::Finished => {}
+            Event::Frame(_) | Event::Picture(Ok(_)) | Event::Film(_) | Event::Finished => {}
         }
         Ok(())
     }

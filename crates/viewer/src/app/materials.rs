@@ -8,6 +8,7 @@ use candela_scene::Material;
 
 use super::App;
 use crate::controls::Tab;
+use crate::variants;
 
 impl App {
     pub(super) fn unedited_material(&self, name: &str) -> Option<Material> {
@@ -20,7 +21,9 @@ impl App {
         let state = &mut self.state;
         let read = state.library.read(path)?;
         let Some(first) = read.materials().next() else { return Ok(()) };
-        state.controls.job.scene.edits.material_mut(material).replace(&first.edit);
+        variants::change_material(&mut state.controls.job.scene.edits, material, |edit| {
+            edit.replace(&first.edit)
+        });
         state.controls.layout.show(Tab::Material);
         let mut notice = format!("{material} is now {}", first.name);
         if read.materials().count() > 1 {
@@ -37,7 +40,7 @@ impl App {
     pub(super) fn save_material(&mut self, material: &str, path: &Path) -> Result<(), String> {
         let Some(original) = self.unedited_material(material) else { return Ok(()) };
         let state = &mut self.state;
-        let edit = state.controls.job.scene.edits.material(material).cloned().unwrap_or_default();
+        let edit = variants::material(&state.controls.job.scene.edits, material);
         state.library.save(path, &edit, &original)?;
         let read = state.library.read(path)?;
         let loses_maps = edit.outlined(&original).textures().count()

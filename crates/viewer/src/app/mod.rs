@@ -5,6 +5,8 @@ mod benchmarks;
 mod documents;
 mod events;
 mod materials;
+mod picking;
+mod queue;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -14,20 +16,22 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use candela_device::{AcceleratorChoice, ModeStatus, OutputBuffer, OutputChoice};
 use candela_document::{Edits, Job, Library, Lighting, Limits, Project};
 use candela_render::doctor::Check;
-use candela_render::{
-    Activity, BvhPolicy, Command, DeviceChoice, Export, Session, SessionOptions, check_denoiser,
-};
+use candela_render::{Activity, BvhPolicy, Command, DeviceChoice, Session, SessionOptions, check_denoiser};
 use candela_settings::{Denoiser, Development, MAX_SAMPLES};
 
 use self::documents::{Document, Opening};
-use crate::controls::{Click, Controls};
+use self::picking::Picking;
+use self::queue::Queue;
+use crate::controls::Controls;
 use crate::files::autosave::{Abandoned, Autosave};
 use crate::files::preferences::Preferences;
 use crate::files::watcher;
 use crate::path_prompt::{DialogAnswer, PathPrompt};
 use crate::state::State;
+use crate::subject::Subject;
 use crate::sweeps::latency::LatencySweep;
 use crate::sweeps::present::{PresentSweep, Step};
+use crate::thumbnails::Thumbnailer;
 use crate::{Benchmark, ViewerError, ViewerOptions};
 
 /// Has the window drawn again soon. Any thread may call it.
@@ -39,7 +43,7 @@ pub struct App {
     /// What the session was last told. None is what it has not been told yet.
     told: Told,
     session_options: SessionOptions,
-    export: Option<Export>,
+    export: Option<Queue>,
     /// What a model starts with after a project or a sample.
     plain_job: Job,
     opening: Option<Opening>,
@@ -54,8 +58,9 @@ pub struct App {
     watched: (BTreeSet<PathBuf>, Option<notify::RecommendedWatcher>),
     autosave: Autosave,
     abandoned: Option<Abandoned>,
-    /// Its ticket, and what it is for.
-    last_pick: (u64, Option<Click>),
+    picking: Picking,
+    /// Started when the library is first opened.
+    thumbnailer: Option<Thumbnailer>,
     /// Until then, a file that fails to load came from the command line.
     user_has_loaded: bool,
     sweep: Option<PresentSweep>,
@@ -73,6 +78,7 @@ enum Errand {
     Doctor(Vec<Check>),
     FilesSaved(watcher::Saved),
     Library(Library),
+    Thumbnail(Subject, Option<candela_render::Picture>),
     MissingDenoisers(Vec<(Denoiser, String)>),
 }
 
@@ -80,6 +86,7 @@ enum Errand {
 struct Told {
     lighting: Option<Lighting>,
     edits: Option<Edits>,
+    models: Option<documents::Models>,
     development: Option<Development>,
     profiling: Option<bool>,
     limits: Option<Limits>,
@@ -101,6 +108,8 @@ impl App {
         let layout = &mut controls.layout;
         (layout.tab, layout.developer, layout.side_hidden) =
             (preferences.tab, preferences.developer, preferences.side_hidden);
+        // A window that is made to fit `--size` has no room for it.
+        layout.library = preferences.library && !options.every_pixel;
         layout.welcome = !is_project && controls.job.scene.path.is_none() && options.benchmark.is_none();
         let (device, accelerator) = controls.device_and_accelerator();
         let session_wake = wake.clone();
@@ -128,7 +137,8 @@ impl App {
             before_environment: None,
             watched: Default::default(),
             autosave: Autosave::start(),
-            last_pick: (0, None),
+            picking: Picking::default(),
+            thumbnailer: None,
             user_has_loaded: is_project,
             sweep: (options.benchmark == Some(Benchmark::Present)).then(PresentSweep::new),
             sweep_step: None,
@@ -175,6 +185,7 @@ impl App {
             let (preferences, layout) = (&mut self.state.preferences, &self.state.controls.layout);
             (preferences.tab, preferences.developer, preferences.side_hidden) =
                 (layout.tab, layout.developer, layout.side_hidden);
+            preferences.library = layout.library;
             (preferences.window_size, preferences.zoom) = (window_size.or(preferences.window_size), zoom);
             preferences.save();
         }
@@ -197,7 +208,9 @@ impl App {
     /// Brings the session and the output buffer in line with the controls.
     pub fn send_changes(&mut self, output: &mut OutputBuffer) -> Result<(), ViewerError> {
         self.advance_sweeps(output);
+        self.follow_models();
         self.tell_session();
+        self.order_thumbnails();
         let Some(size) = self.state.image_size() else { return Ok(()) };
         self.update_output(output, size)?;
         // Before the device is known the worker has no output buffer, and its first frames would go nowhere.
@@ -219,6 +232,17 @@ impl App {
             }
         }
         Ok(())
+    }
+
+    fn order_thumbnails(&mut self) {
+        if self.thumbnailer.is_none() && !self.state.thumbnails.wanted.is_empty() {
+            let tell = self.messenger();
+            self.thumbnailer =
+                Some(Thumbnailer::start(move |subject, it| tell(Errand::Thumbnail(subject, it))));
+        }
+        // While the user waits for a frame, the picture needs the processor too.
+        let may_render = !self.state.awaits_frame() || self.state.status.activity == Activity::Paused;
+        self.thumbnailer.iter_mut().for_each(|it| it.order(&self.state.thumbnails.wanted, may_render));
     }
 
     fn update_output(&mut self, output: &mut OutputBuffer, size: [u32; 2]) -> Result<(), ViewerError> {

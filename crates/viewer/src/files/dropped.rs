@@ -3,20 +3,22 @@
 use std::path::PathBuf;
 
 use candela_document::{LIBRARY_EXTENSION, MATERIALX_EXTENSION};
-use candela_scene::ENVIRONMENT_EXTENSIONS;
+use candela_scene::{ENVIRONMENT_EXTENSIONS, SCENE_EXTENSIONS};
 
 use super::has_extension;
 use crate::action::{Action, Departure};
 use crate::path_prompt::Purpose;
 
-/// The files that come with a model are its own, but for a folder or a Radiance HDRI. `material` is the selected one.
+/// The files that come with a model are its own, but for another model, a folder or a Radiance HDRI. `material` is the selected one.
 /// A folder is a set of maps for it, unless the open model lacks textures.
 pub fn actions(paths: Vec<PathBuf>, material: Option<&str>, lacks_textures: bool) -> Vec<Action> {
     let (texture_folders, files): (Vec<_>, Vec<_>) = paths.into_iter().partition(|path| path.is_dir());
     let first = |extensions: &[&str]| files.iter().find(|path| has_extension(path, extensions)).cloned();
     if let Some(path) = first(&Purpose::OpenScene.extensions()) {
         let environment = first(&["hdr"]);
-        return vec![Action::Leave(Departure::OpenWith { path, environment, texture_folders })];
+        let added =
+            files.iter().filter(|&it| *it != path && has_extension(it, SCENE_EXTENSIONS)).cloned().collect();
+        return vec![Action::Leave(Departure::OpenWith { path, added, environment, texture_folders })];
     }
     let maps = || texture_folders.first().filter(|_| !lacks_textures).cloned();
     if let Some((material, path)) =
@@ -68,14 +70,15 @@ mod tests {
     }
 
     #[test]
-    fn an_hdri_and_a_folder_go_with_the_model() {
+    fn an_hdri_a_folder_and_other_models_go_with_the_model() {
         let departure = Departure::OpenWith {
             path: "mill.obj".into(),
+            added: vec!["cart.glb".into()],
             environment: Some("dusk.HDR".into()),
             texture_folders: vec![".".into()],
         };
         assert_eq!(
-            dropping(&["bark.png", "dusk.HDR", ".", "mill.mtl", "mill.obj"]),
+            dropping(&["bark.png", "dusk.HDR", ".", "mill.mtl", "mill.obj", "cart.glb"]),
             [Action::Leave(departure)]
         );
     }

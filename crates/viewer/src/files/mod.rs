@@ -5,7 +5,7 @@ pub mod dropped;
 pub mod preferences;
 pub mod watcher;
 
-fn own_folders() -> Option<directories::ProjectDirs> {
+pub fn own_folders() -> Option<directories::ProjectDirs> {
     directories::ProjectDirs::from("", "", "candela")
 }
 

@@ -9,6 +9,7 @@ use crate::controls::Tab;
 
 const VERSION: u32 = 1;
 const MOST_RECENT: usize = 8;
+const MOST_ENVIRONMENTS: usize = 60;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -17,11 +18,14 @@ pub struct Preferences {
     pub tab: Tab,
     pub developer: bool,
     pub side_hidden: bool,
+    pub library: bool,
     /// In points.
     pub window_size: Option<[u32; 2]>,
     pub zoom: f32,
     /// The latest first.
     pub recent: Vec<PathBuf>,
+    /// The HDRIs that have been used, likewise.
+    pub environments: Vec<PathBuf>,
 }
 
 impl Default for Preferences {
@@ -32,9 +36,11 @@ impl Default for Preferences {
             tab,
             developer: false,
             side_hidden: false,
+            library: false,
             window_size: None,
             zoom: 1.0,
             recent,
+            environments: Vec::new(),
         }
     }
 }
@@ -70,14 +76,23 @@ impl Preferences {
     }
 
     pub fn remember(&mut self, path: &Path) {
-        // TOML holds only Unicode.
-        let Some(path) = std::path::absolute(path).ok().filter(|path| path.to_str().is_some()) else {
-            return;
-        };
-        self.recent.retain(|other| *other != path);
-        self.recent.insert(0, path);
-        self.recent.truncate(MOST_RECENT);
+        put_first(&mut self.recent, path, MOST_RECENT);
     }
+
+    /// One that is known keeps its place, so that the grid holds still.
+    pub fn remember_environment(&mut self, path: &Path) {
+        if !std::path::absolute(path).is_ok_and(|path| self.environments.contains(&path)) {
+            put_first(&mut self.environments, path, MOST_ENVIRONMENTS);
+        }
+    }
+}
+
+fn put_first(list: &mut Vec<PathBuf>, path: &Path, most: usize) {
+    // TOML holds only Unicode.
+    let Some(path) = std::path::absolute(path).ok().filter(|path| path.to_str().is_some()) else { return };
+    list.retain(|other| *other != path);
+    list.insert(0, path);
+    list.truncate(most);
 }
 
 #[cfg(test)]
@@ -92,9 +107,11 @@ mod tests {
             tab: Tab::Light,
             developer: true,
             side_hidden: true,
+            library: false,
             window_size: Some([1280, 720]),
             zoom: 1.5,
             recent: vec!["/models/mill.candela".into(), "/models/house.obj".into()],
+            environments: Vec::new(),
         };
         assert_eq!(Preferences::read(&fixture), Ok(expected));
     }

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use candela_document::{Bookmark, Job, SceneRequest};
+use candela_document::{Job, SceneRequest};
 use candela_scene::Camera;
 
 use crate::controls::Controls;
@@ -13,25 +13,30 @@ const MOST_STEPS: usize = 500;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Work {
     job: Job,
-    bookmarks: Vec<Bookmark>,
 }
 
 impl Work {
     pub fn of(controls: &Controls) -> Self {
-        Self { job: controls.job.clone(), bookmarks: controls.bookmarks.clone() }
+        Self { job: controls.job.clone() }
     }
 
     pub fn is_in(&self, controls: &Controls) -> bool {
-        self.job == controls.job && self.bookmarks == controls.bookmarks
+        self.job == controls.job
     }
 
-    /// Where the model and its textures were found stays as it is. The camera comes back only with another up axis.
+    /// Where the first model and the textures were found stays as it is. The camera comes back only with another up axis.
     fn restore(&self, camera: Option<Camera>, controls: &mut Controls) {
-        let scene = SceneRequest { edits: self.job.scene.edits.clone(), ..controls.job.scene.clone() };
+        let (edits, added) = (self.job.scene.edits.clone(), self.job.scene.added.clone());
+        let scene = SceneRequest {
+            edits,
+            added,
+            meters_per_unit: self.job.scene.meters_per_unit,
+            ..controls.job.scene.clone()
+        };
         if self.job.environment.up != controls.job.environment.up {
             controls.camera = camera;
         }
-        (controls.job, controls.bookmarks) = (Job { scene, ..self.job.clone() }, self.bookmarks.clone());
+        controls.job = Job { scene, ..self.job.clone() };
         controls.selection.lamp.take_if(|lamp| *lamp >= self.job.scene.edits.lamps.len());
     }
 }

@@ -4,43 +4,52 @@ use std::path::PathBuf;
 
 use candela_device::Picked;
 use candela_document::Label;
+use glam::DVec3;
 
 use super::State;
-use crate::placing;
+use crate::controls::Click;
+use crate::{placing, variants};
 
 impl State {
-    /// Selects it too. Returns whether it still wants a point on the surface.
-    pub fn add_label(&mut self, name: &str, image: PathBuf) -> bool {
-        let (Some(scene), Some(camera)) = (self.scene.clone(), self.camera(&self.controls)) else {
-            return false;
-        };
-        let Some(material) = scene.catalog.material_named(name) else { return false };
+    /// Selects it, and has the next click place it.
+    pub fn add_label(&mut self, name: &str, image: PathBuf) {
+        let (Some(scene), Some(camera)) = (self.scene.clone(), self.camera(&self.controls)) else { return };
+        let Some(material) = scene.catalog.material_named(name) else { return };
         let Some(object) = placing::object_of(&scene, &self.controls, material) else {
-            self.error = Some(format!("No object has the material {name:?}, so a label has nowhere to go."));
-            return false;
+            return self.error =
+                Some(format!("No object has the material {name:?}, so a label has nowhere to go."));
         };
         let (edits, selection) = (&mut self.controls.job.scene.edits, &mut self.controls.selection);
-        let label = placing::new_label(image, &camera, &scene, edits, object);
-        let labels = &mut edits.material_mut(name).labels;
-        if labels.len() == Label::MOST {
-            return false;
+        let (label, count) = (
+            placing::new_label(image, &camera, &scene, edits, object),
+            variants::material(edits, name).labels.len(),
+        );
+        if count == Label::MOST {
+            return;
         }
-        (selection.material, selection.label) = (material, labels.len());
-        labels.push(label);
-        self.last_click.and_then(|click| self.place_label(click)).is_none()
+        (selection.material, selection.label) = (material, count);
+        variants::change_material(edits, name, |edit| edit.labels.push(label));
+        self.last_click
+            .filter(|click| click.material == material)
+            .and_then(|click| self.place_label(click, None));
+        self.controls.click = Click::PlaceLabel;
     }
 
-    /// Moves the selected label, if the point is on its material. The point is on the model as it was loaded.
-    pub(super) fn place_label(&mut self, point: Picked) -> Option<()> {
+    /// Moves the selected label, to another material if the point is on one. The point is on the model as it was loaded.
+    pub(super) fn place_label(&mut self, point: Picked, normal: Option<DVec3>) -> Option<()> {
         let (scene, camera) = (self.scene.as_ref()?, self.camera(&self.controls)?);
-        let (edits, selection) = (&mut self.controls.job.scene.edits, self.controls.selection);
-        let material = Some(point.material).filter(|&material| material == selection.material)?;
-        let name = &scene.catalog.materials.get(material as usize)?.name;
-        let labels = &edits.material(name)?.labels;
+        let (edits, selection) = (&mut self.controls.job.scene.edits, &mut self.controls.selection);
+        let name = |material: u32| Some(&scene.catalog.materials.get(material as usize)?.name);
+        let (from, to) = (name(selection.material)?, name(point.material)?);
+        let [labels, others] = [from, to].map(|name| variants::material(edits, name).labels);
         let index = selection.label.min(labels.len().checked_sub(1)?);
+        let place =
+            if from == to { index } else { Some(others.len()).filter(|&count| count < Label::MOST)? };
         let mut label = Label { position: point.position, ..labels[index].clone() };
-        placing::face(&mut label, &camera, scene, edits, scene.catalog.graph.object(point.object)?);
-        edits.material_mut(name).labels[index] = label;
+        placing::face(&mut label, &camera, normal, scene, edits, scene.catalog.graph.object(point.object)?);
+        variants::change_material(edits, from, |edit| edit.labels.remove(index));
+        variants::change_material(edits, to, |edit| edit.labels.insert(place, label));
+        (selection.material, selection.label) = (point.material, place);
         Some(())
     }
 }

@@ -2,6 +2,9 @@
 
 mod history;
 mod labels;
+mod materials;
+mod selection;
+mod thumbnails;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -15,9 +18,11 @@ use candela_settings::{Denoiser, RenderSettings};
 use glam::DVec3;
 
 use self::history::{History, Work};
+use self::thumbnails::Thumbnails;
 use crate::controls::{Click, Controls, Selection};
+use crate::dressing::Finish;
 use crate::files::preferences::Preferences;
-use crate::navigation::{Move, Stage, depth_of, moved};
+use crate::navigation::{Move, Stage, depth_of, moved, sight_line};
 use crate::placing;
 
 /// Validation can raise exceptions in every launch, for hours.
@@ -37,6 +42,10 @@ pub struct State {
     pub history: History,
     pub preferences: Preferences,
     pub library: Arc<Library>,
+    pub thumbnails: Thumbnails,
+    pub copied_material: Option<Finish>,
+    /// To be selected, once the edit that makes it has come back.
+    pub awaited_material: Option<String>,
     /// The name of work that a crash left behind.
     pub recoverable: Option<String>,
     /// The error is that a project's model cannot be opened.
@@ -102,6 +111,9 @@ impl State {
             history: History::default(),
             preferences: Preferences::default(),
             library: Library::built_in().clone(),
+            thumbnails: Thumbnails::default(),
+            copied_material: None,
+            awaited_material: None,
             recoverable: None,
             offers_relink: false,
             export: None,
@@ -164,7 +176,7 @@ impl State {
     }
 
     /// With no click, the point is where the orbit turns.
-    pub fn use_pick(&mut self, click: Option<Click>, picked: Option<Picked>) {
+    pub fn use_surface(&mut self, click: Option<Click>, picked: Option<Picked>, normal: Option<DVec3>) {
         let edits = &self.controls.job.scene.edits;
         let loaded =
             picked.zip(self.scene.as_ref()).and_then(|(it, scene)| placing::as_loaded(it, scene, edits));
@@ -177,18 +189,31 @@ impl State {
                 controls.selection.material =
                     picked.map_or(controls.selection.material, |picked| picked.material);
             }
+            (Some(Click::SelectAlso), Some(picked)) => {
+                controls.toggle(candela_document::Node::Object(picked.object))
+            }
             (Some(Click::Focus), Some(Picked { position, .. })) => {
                 let focused =
                     |camera| Camera { focus_distance: Some(depth_of(&camera, position) as f32), ..camera };
-                controls.camera = camera.map(focused);
+                (controls.camera, controls.job.focus.on) = (camera.map(focused), None);
             }
             (Some(Click::AimLamp), Some(Picked { position, .. })) => {
                 let lamp =
                     controls.selection.lamp.and_then(|lamp| controls.job.scene.edits.lamps.get_mut(lamp));
                 lamp.into_iter().for_each(|lamp| lamp.target = position);
             }
+            (Some(Click::PlaceHighlight), Some(Picked { position, .. })) => {
+                let lamp =
+                    controls.selection.lamp.and_then(|lamp| controls.job.scene.edits.lamps.get_mut(lamp));
+                let Some(((lamp, camera), normal)) = lamp.zip(camera).zip(normal) else { return };
+                let distance = lamp.position.distance(lamp.target);
+                (lamp.position, lamp.target) =
+                    (position + sight_line(&camera, position).reflect(normal) * distance, position);
+                // The mode stays on, since a highlight is seldom right the first time.
+                return;
+            }
             (Some(Click::PlaceLabel), _) => {
-                let Some(()) = loaded.and_then(|point| self.place_label(point)) else { return };
+                let Some(()) = loaded.and_then(|point| self.place_label(point, normal)) else { return };
             }
             _ => return,
         }
@@ -213,7 +238,6 @@ impl State {
         self.scene.iter().for_each(|scene| job.pin(scene));
         Project {
             job: Job { camera: CameraRequest { base, ..CameraRequest::default() }, ..job },
-            bookmarks: self.controls.bookmarks.clone(),
             window_size: self.image_size(),
             ..Project::default()
         }
@@ -224,9 +248,12 @@ impl State {
     }
 
     pub fn open_project(&mut self, scene: Arc<SceneSummary>, project: Project, path: Option<PathBuf>) {
+        // It spoke of the work that is left. One from before the first scene speaks of the device.
+        self.notice.take_if(|_| self.scene.is_some());
         let controls = &mut self.controls;
-        (controls.job, controls.bookmarks, controls.camera) = (project.job, project.bookmarks, None);
+        (controls.job, controls.camera) = (project.job, None);
         (controls.selection, controls.click, controls.flying) = (Selection::default(), Click::Select, false);
+        (controls.also_selected, controls.awaited) = Default::default();
         self.history = History::starting_at(controls);
         self.mark_saved(path);
         self.use_scene(scene);
@@ -252,17 +279,12 @@ impl State {
     /// The camera, the edits and the selection stay.
     pub fn reopen(&mut self, scene: Arc<SceneSummary>, request: SceneRequest) {
         self.hold_exposure_and_up_axis(&scene);
+        self.carry_selection_to(&scene);
         let (camera, controls) = (self.camera(&self.controls), &mut self.controls);
-        if let Some(before) = &self.scene {
-            let (old, new, selection) = (&before.catalog, &scene.catalog, &mut controls.selection);
-            let name = selection.object.and_then(|object| Some(&old.graph.object(object)?.name));
-            selection.object = name.and_then(|name| new.graph.object_named(name));
-            let name = old.materials.get(selection.material as usize).map(|material| &material.name);
-            selection.material = name.and_then(|name| new.material_named(name)).unwrap_or(0);
-            // A first view that frames the model would follow its new shape.
-            if controls.job.camera.base.is_none() && before.first_extent != scene.first_extent {
-                controls.camera = camera;
-            }
+        // A first view that frames the model would follow its new shape.
+        let is_reshaped = self.scene.as_ref().is_some_and(|before| before.first_extent != scene.first_extent);
+        if is_reshaped && controls.job.camera.base.is_none() && controls.job.scene.added == request.added {
+            controls.camera = camera;
         }
         controls.job.scene = SceneRequest { edits: std::mem::take(&mut controls.job.scene.edits), ..request };
         self.use_scene(scene);
@@ -280,7 +302,7 @@ impl State {
         });
         let layout = &mut self.controls.layout;
         if !goes_on {
-            layout.failures = true;
+            (layout.failures, layout.failures_folded) = (true, false);
             layout.selected_fault = None;
         }
         if self.faults.len() == MOST_FAULTS_KEPT {
@@ -289,6 +311,13 @@ impl State {
         }
         self.faults.push(fault);
         self.recovery_seconds = None;
+    }
+
+    /// A panel in which the user has picked a fault is being read, and stays.
+    pub fn has_recovered(&mut self, seconds: f64) {
+        let layout = &mut self.controls.layout;
+        layout.failures_folded = layout.failures && layout.selected_fault.is_none();
+        self.recovery_seconds = Some(seconds);
     }
 }
 
@@ -302,6 +331,12 @@ pub mod tests {
     use crate::ViewerOptions;
 
     const BOUNDS: (DVec3, DVec3) = (DVec3::NEG_ONE, DVec3::ONE);
+
+    impl State {
+        pub fn use_pick(&mut self, click: Option<Click>, picked: Option<Picked>) {
+            self.use_surface(click, picked, None);
+        }
+    }
 
     pub fn camera() -> Camera {
         Camera::framing(BOUNDS, UpAxis::Y, 1.5)

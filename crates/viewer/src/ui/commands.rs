@@ -1,11 +1,12 @@
 //! The commands that menus, buttons and keys share, with their names and shortcuts in one table.
 
 use candela_device::{Injection, OutputChoice, OutputMode};
-use candela_document::ObjectEdit;
 use egui::{Button, Context, Event, Key, KeyboardShortcut, Modifiers, Ui};
 use glam::DVec2;
 
 use super::Reply;
+use super::arranging::Arrange;
+use super::icons::{self, Icon};
 use crate::action::{Action, Departure};
 use crate::controls::{Click, Tab, Tool};
 use crate::navigation::{Move, Side};
@@ -20,6 +21,7 @@ const ZOOM_STEP: f64 = 1.2;
 pub enum Command {
     Open,
     OpenByPath,
+    Import,
     OpenEnvironment,
     Reload,
     ReplaceModel,
@@ -32,9 +34,13 @@ pub enum Command {
     Undo,
     Redo,
     UseTool(Tool),
-    Hide,
+    Arrange(Arrange),
     Isolate,
     ShowAll,
+    CopyMaterial,
+    PasteMaterial,
+    UnlinkMaterial,
+    Library,
     Fly,
     FrameSelection,
     LookFrom(Side),
@@ -73,6 +79,7 @@ pub type Entry = (Command, &'static str, KeyboardShortcut);
 pub const COMMANDS: &[Entry] = &[
     (Command::Open, "Open…", key(Modifiers::COMMAND, Key::O)),
     (Command::OpenByPath, "Open by path…", key(Modifiers::COMMAND, Key::L)),
+    (Command::Import, "Add a model…", key(Modifiers::COMMAND, Key::I)),
     (Command::OpenEnvironment, "Open environment…", key(SHIFTED_COMMAND, Key::O)),
     (Command::Reload, "Reload", key(Modifiers::NONE, Key::F5)),
     (Command::ReplaceModel, "Replace the model…", key(SHIFTED_COMMAND, Key::L)),
@@ -87,9 +94,20 @@ pub const COMMANDS: &[Entry] = &[
     (Command::UseTool(Tool::Move), "Move the selection", key(Modifiers::NONE, Key::G)),
     (Command::UseTool(Tool::Turn), "Turn the selection", key(Modifiers::NONE, Key::R)),
     (Command::UseTool(Tool::Scale), "Scale the selection", key(Modifiers::NONE, Key::S)),
-    (Command::Hide, "Hide the selection", key(Modifiers::NONE, Key::H)),
+    (Command::Arrange(Arrange::Duplicate), "Duplicate", key(Modifiers::COMMAND, Key::D)),
+    (Command::Arrange(Arrange::Delete), "Delete the selection", key(Modifiers::NONE, Key::Delete)),
+    (Command::Arrange(Arrange::Group), "Group", key(Modifiers::COMMAND, Key::G)),
+    (Command::Arrange(Arrange::Split), "Split into loose parts", key(Modifiers::NONE, Key::P)),
+    (Command::Arrange(Arrange::Drop), "Drop to the ground", key(Modifiers::NONE, Key::End)),
+    (Command::Arrange(Arrange::Stack), "Put on top of the rest", key(Modifiers::SHIFT, Key::End)),
+    (Command::Arrange(Arrange::Centre), "Centre over the rest", key(Modifiers::NONE, Key::C)),
+    (Command::Arrange(Arrange::Hide), "Hide the selection", key(Modifiers::NONE, Key::H)),
     (Command::Isolate, "Isolate the selection", key(Modifiers::NONE, Key::I)),
     (Command::ShowAll, "Show all", key(Modifiers::SHIFT, Key::H)),
+    (Command::CopyMaterial, "Copy the material", key(Modifiers::ALT, Key::C)),
+    (Command::PasteMaterial, "Paste the material", key(Modifiers::ALT, Key::V)),
+    (Command::UnlinkMaterial, "Unlink the material", key(Modifiers::ALT, Key::U)),
+    (Command::Library, "Library", key(Modifiers::NONE, Key::L)),
     (Command::Fly, "Fly mode", key(Modifiers::NONE, Key::V)),
     (Command::Pause, "Pause or resume", key(Modifiers::NONE, Key::Space)),
     (Command::FrameAll, "Frame all", key(Modifiers::NONE, Key::F)),
@@ -110,6 +128,7 @@ pub const COMMANDS: &[Entry] = &[
     (Command::ShowTab(Tab::Light), "Light panel", key(Modifiers::COMMAND, Key::Num3)),
     (Command::ShowTab(Tab::Camera), "Camera panel", key(Modifiers::COMMAND, Key::Num4)),
     (Command::ShowTab(Tab::Output), "Output panel", key(Modifiers::COMMAND, Key::Num5)),
+    (Command::ShowTab(Tab::Variants), "Variants panel", key(Modifiers::COMMAND, Key::Num6)),
     (Command::SidePanel, "Side panel", key(Modifiers::NONE, Key::N)),
     (Command::DeveloperPanel, "Developer panel", key(Modifiers::NONE, Key::F12)),
     (Command::Failures, "Failures", key(Modifiers::NONE, Key::F8)),
@@ -190,11 +209,29 @@ impl Command {
         }
     }
 
+    /// A button with no words. Its name is for screen readers, and its tooltip for everyone.
+    pub fn icon(
+        self,
+        ui: &mut Ui,
+        (icon, name): (Icon, &str),
+        is_on: bool,
+        state: &State,
+        reply: &mut Reply,
+    ) {
+        let keys = self.entry().map(|(_, what, keys)| format!("{what} ({})", ui.ctx().format_shortcut(keys)));
+        let button = ui.add_enabled(self.can_run(state), icons::button(icon).selected(is_on));
+        if button.accessible_name(name).on_hover_text(keys.unwrap_or_default()).clicked() {
+            self.run(state, reply);
+        }
+    }
+
     fn can_run(self, state: &State) -> bool {
         match self {
             Self::Undo => state.history.can_undo(),
             Self::Redo => state.history.can_redo(),
-            Self::Hide | Self::FrameSelection => state.controls.selection.object.is_some(),
+            Self::PasteMaterial => state.copied_material.is_some(),
+            Self::UnlinkMaterial => state.can_unlink(),
+            Self::Arrange(_) | Self::FrameSelection => state.controls.has_nodes_selected(),
             Self::Isolate => {
                 state.controls.selection.object.is_some() || state.controls.job.scene.edits.isolated.is_some()
             }
@@ -203,7 +240,7 @@ impl Command {
     }
 
     fn run(self, state: &State, reply: &mut Reply) {
-        let Reply { controls, actions } = reply;
+        let Reply { controls, actions, .. } = reply;
         let (layout, edits) = (&mut controls.layout, &mut controls.job.scene.edits);
         let graph = state.scene.as_ref().map(|scene| &scene.catalog.graph);
         let selected = graph.zip(controls.selection.object).and_then(|(graph, object)| graph.object(object));
@@ -213,6 +250,7 @@ impl Command {
                 layout.prompt = Some(PathPrompt::new(Purpose::OpenScene, &state.file_to_name_others_after()));
             }
             Self::OpenEnvironment => actions.push(Action::Browse(Purpose::OpenEnvironment)),
+            Self::Import => actions.push(Action::Browse(Purpose::AddModel)),
             Self::Reload => actions.push(Action::ReloadScene),
             Self::SaveImage => actions.push(Action::Browse(Purpose::SaveImage)),
             Self::ReplaceModel => actions.push(Action::Browse(Purpose::ReplaceModel)),
@@ -224,22 +262,31 @@ impl Command {
             Self::Undo => actions.push(Action::Undo),
             Self::Redo => actions.push(Action::Redo),
             Self::UseTool(tool) => controls.tool = (controls.tool != Some(tool)).then_some(tool),
-            Self::Hide => {
-                let Some(object) = selected else { return };
-                let edit = edits.object(&object.name);
-                edits.set_object(&object.name, ObjectEdit { hidden: !edit.hidden, ..edit });
-            }
+            Self::Arrange(how) => state.scene.iter().for_each(|scene| how.run(scene, controls)),
             Self::Isolate => {
                 let name = selected.map(|object| object.name.clone());
                 edits.isolated = name.filter(|name| edits.isolated.as_ref() != Some(name));
             }
-            Self::ShowAll => edits.show_all(),
+            Self::ShowAll => {
+                edits.show_all();
+                let looks = crate::variants::shown_mut(edits)
+                    .map(|it| it.objects.values_mut().chain(it.groups.values_mut()));
+                looks.into_iter().flatten().for_each(|look| look.hidden = None);
+            }
+            Self::CopyMaterial => actions.push(Action::CopyMaterial),
+            Self::PasteMaterial => actions
+                .extend(state.copied_material.clone().map(|finish| Action::Dress { finish, to_all: false })),
+            Self::UnlinkMaterial => actions.push(Action::UnlinkMaterial),
+            Self::Library => layout.library ^= true,
             Self::Fly => controls.flying ^= true,
             Self::FrameSelection => {
-                let Some((graph, object)) = graph.zip(selected) else { return };
-                let placed = graph.pose(object, edits).transform();
-                let half_size = placed.matrix3.abs() * object.half_size;
-                reply.move_camera(state, Move::Frame(placed.transform_point3(object.centre), half_size));
+                let nodes = controls.selected_nodes();
+                let Some((low, high)) =
+                    graph.and_then(|graph| graph.bounds(&nodes, &controls.job.scene.edits))
+                else {
+                    return;
+                };
+                reply.move_camera(state, Move::Frame(low.midpoint(high), (high - low) / 2.0));
             }
             Self::LookFrom(side) => reply.move_camera(state, Move::LookFrom(side)),
             Self::ShowTab(tab) => layout.show(tab),
@@ -257,7 +304,9 @@ impl Command {
             Self::Zoom(steps) => reply.move_camera(state, Move::Zoom(ZOOM_STEP.powi(steps.into()))),
             Self::SidePanel => layout.side_hidden ^= true,
             Self::DeveloperPanel => (layout.developer, layout.side_hidden) = (!layout.is_developing(), false),
-            Self::Failures => layout.failures ^= true,
+            Self::Failures => {
+                layout.failures = std::mem::take(&mut layout.failures_folded) || !layout.failures
+            }
             Self::Retry => actions.push(Action::Retry),
             Self::Log => layout.log ^= true,
             Self::Shortcuts => layout.shortcuts ^= true,

@@ -1,6 +1,10 @@
 //! The panels. Each draws from the state and writes what the user wants into a `Reply`.
 
+mod arranging;
+mod color;
 mod commands;
+mod declared;
+mod icons;
 mod panels;
 mod screen;
 #[cfg(test)]
@@ -20,6 +24,8 @@ use crate::state::State;
 struct Reply {
     controls: Controls,
     actions: Vec<Action>,
+    /// In view, and not there yet.
+    thumbnails: Vec<crate::subject::Subject>,
 }
 
 impl Reply {

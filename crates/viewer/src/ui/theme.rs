@@ -4,6 +4,8 @@ use egui::{Color32, Context, CornerRadius, FontId, Margin, Stroke, TextStyle, Th
 
 pub const BACKDROP: Color32 = Color32::from_gray(18);
 pub const PANEL: Color32 = Color32::from_gray(32);
+/// Of what floats over a panel.
+const RAISED: Color32 = Color32::from_gray(38);
 pub const CONTROL: Color32 = Color32::from_gray(50);
 pub const ACCENT: Color32 = Color32::from_rgb(232, 170, 82);
 pub const WARNING: Color32 = Color32::from_rgb(238, 196, 96);
@@ -11,6 +13,7 @@ pub const ERROR: Color32 = Color32::from_rgb(244, 122, 110);
 pub const GOOD: Color32 = Color32::from_rgb(130, 200, 140);
 
 pub fn apply_theme(context: &Context) {
+    super::icons::install(context);
     context.set_theme(Theme::Dark);
     context.style_mut_of(Theme::Dark, |style| {
         for (text_style, size) in
@@ -25,11 +28,14 @@ pub fn apply_theme(context: &Context) {
         style.spacing.interact_size.y = 22.0;
         style.spacing.slider_rail_height = 4.0;
         style.spacing.window_margin = Margin::same(12);
+        // No menu opens taller than this. The window's own height is limit enough.
+        style.spacing.default_area_size.y = 4000.0;
         style.interaction.selectable_labels = false;
 
         let visuals = &mut style.visuals;
         visuals.panel_fill = PANEL;
-        visuals.window_fill = PANEL;
+        visuals.window_fill = RAISED;
+        visuals.window_stroke = Stroke::new(1.0, Color32::from_gray(72));
         visuals.window_highlight_topmost = false;
         visuals.window_shadow =
             egui::Shadow { offset: [0, 3], blur: 12, spread: 0, color: Color32::from_black_alpha(70) };

@@ -7,7 +7,7 @@ use egui::{
     Align, Button, CollapsingHeader, Context, DragValue, Label, Layout, Rect, Response, RichText, ScrollArea,
     Slider, SliderClamping, Ui, Window, vec2,
 };
-use glam::{DVec3, Vec3};
+use glam::DVec3;
 
 use super::theme;
 
@@ -66,6 +66,11 @@ pub fn slider<T: Numeric>(value: &mut T, range: RangeInclusive<T>) -> Slider<'_>
     Slider::new(value, range).clamping(SliderClamping::Edits)
 }
 
+/// Returns whether it has changed.
+pub fn degrees(ui: &mut Ui, label: &str, tip: &str, value: &mut f32, range: RangeInclusive<f32>) -> bool {
+    row(ui, label, tip, |ui| ui.add(slider(value, range).max_decimals(1).suffix("°"))).changed()
+}
+
 /// Buttons that share the width, of which one is on.
 pub fn segments<T: Copy + PartialEq>(ui: &mut Ui, value: &mut T, options: &[(T, &str)]) -> Response {
     const GAP: f32 = 2.0;
@@ -81,16 +86,6 @@ pub fn segments<T: Copy + PartialEq>(ui: &mut Ui, value: &mut T, options: &[(T, 
         }
     });
     row.response
-}
-
-/// Of a linear colour. The picker rounds what it is given, so that is taken only when the user changes it.
-pub fn color_button(ui: &mut Ui, color: &mut Vec3) -> Response {
-    let mut picked = color.clamp(Vec3::ZERO, Vec3::ONE).to_array();
-    let response = ui.color_edit_button_rgb(&mut picked);
-    if response.changed() {
-        *color = Vec3::from(picked).clamp(Vec3::ZERO, Vec3::ONE);
-    }
-    response
 }
 
 /// Three numbers to drag or type.
@@ -115,7 +110,7 @@ pub fn vector_row(
 }
 
 /// With about four digits, so that it fits a narrow field.
-fn short_number(number: f64) -> String {
+pub fn short_number(number: f64) -> String {
     let decimals = (3.0 - number.abs().log10().floor()).clamp(0.0, 4.0) as usize;
     let text = format!("{number:.decimals$}");
     if decimals > 0 { text.trim_end_matches('0').trim_end_matches('.').to_owned() } else { text }
@@ -134,6 +129,12 @@ pub fn optional_row(ui: &mut Ui, (label, tip): (&str, &str), is_on: &mut bool, s
         let checkbox = start_row(ui, |ui| ui.checkbox(is_on, label).on_hover_text(tip));
         ui.add_enabled(*is_on, slider).labelled_by(checkbox.id);
     });
+}
+
+pub fn search_field(ui: &mut Ui, text: &mut String, name: &str) {
+    let hint = format!("{}  {name}", super::icons::Icon::Search.unicode());
+    let field = egui::TextEdit::singleline(text).hint_text(hint).margin(vec2(6.0, 4.0));
+    ui.add(field.desired_width(f32::INFINITY)).accessible_name(name);
 }
 
 pub fn note(ui: &mut Ui, text: impl Into<String>) -> Response {

@@ -69,6 +69,7 @@ impl StatusLines {
             "bvh": state.status.bvh,
             "selected": state.controls.selection.object,
             "material": state.controls.selection.material,
+            "thumbnails": state.thumbnails.count(),
             "title": state.window_title(),
             "exporting": state.export.is_some(),
             "widgets": egui.with_plugin(|widgets: &mut Widgets| widgets.0.clone()),

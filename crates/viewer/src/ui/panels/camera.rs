@@ -1,18 +1,19 @@
-//! The lens, the exposure, standard views and bookmarks.
+//! The lens, the named cameras and the exposure.
 
-use candela_document::{Bookmark, Job, JobSetting, SceneSummary};
+use candela_document::{Focus, Job, JobSetting, NamedCamera, SceneSummary};
 use candela_scene::parameter::{Group, Value};
-use candela_scene::{Camera, Projection};
+use candela_scene::{Camera, Projection, UpAxis};
 use egui::{Button, DragValue, Sides, TextEdit, Ui};
 
-use super::declared::{setting_as, settings};
 use crate::controls::{Click, Controls};
 use crate::navigation::{
     Move, Side, focal_length_mm, fov_degrees, pivot_distance, sensor_height_mm, with_orthographic,
 };
 use crate::state::State;
 use crate::ui::Reply;
-use crate::ui::widgets::{buttons, row, section, segments, slider};
+use crate::ui::declared::{setting_as, settings};
+use crate::ui::icons::{self, Icon};
+use crate::ui::widgets::{buttons, note, row, section, segments, slider};
 
 /// Depth of field starts with an aperture of this share of the distance to the target.
 const USUAL_APERTURE: f32 = 0.015;
@@ -29,18 +30,20 @@ pub fn show(ui: &mut Ui, state: &State, reply: &mut Reply) {
     let Some(before) = state.camera(&reply.controls) else { return };
     let (Some(scene), Some(settings)) = (&state.scene, &state.settings) else { return };
     let mut camera = before;
+    let aspect = settings.size[0] as f32 / settings.size[1] as f32;
     section(ui, "Lens", |ui| {
-        lens(ui, &mut camera, sensor_height_mm(scene, settings.size[0] as f32 / settings.size[1] as f32));
-        depth_of_field(ui, &mut camera, &mut reply.controls.click);
+        lens(ui, &mut camera, sensor_height_mm(scene, aspect));
+        shift(ui, &mut camera, settings.environment.up, &mut reply.controls.shows_thirds);
+        depth_of_field(ui, scene, &mut camera, &mut reply.controls);
     });
     if camera != before {
         reply.controls.camera = Some(camera);
     }
-    section(ui, "Picture", |ui| picture(ui, scene, &mut reply.controls.job));
-    section(ui, "Views", |ui| {
+    section(ui, "Cameras", |ui| {
         buttons(ui, &SIDES).into_iter().for_each(|side| reply.move_camera(state, Move::LookFrom(side)));
-        bookmarks(ui, camera, &mut reply.controls);
+        named(ui, scene, camera, aspect, &mut reply.controls);
     });
+    section(ui, "Picture", |ui| picture(ui, scene, &mut reply.controls.job));
 }
 
 fn lens(ui: &mut Ui, camera: &mut Camera, sensor_height_mm: f32) {
@@ -64,29 +67,71 @@ fn lens(ui: &mut Ui, camera: &mut Camera, sensor_height_mm: f32) {
     }
 }
 
-fn depth_of_field(ui: &mut Ui, camera: &mut Camera, click: &mut Click) {
-    let distance = camera.focus_distance.unwrap_or(pivot_distance(camera) as f32);
-    let mut blurred = camera.aperture_radius > 0.0;
+fn shift(ui: &mut Ui, camera: &mut Camera, up: UpAxis, shows_thirds: &mut bool) {
+    row(
+        ui,
+        "Shift",
+        "Moves the frame across and up without turning the camera, in heights of the picture.",
+        |ui| {
+            let field =
+                |value| DragValue::new(value).speed(0.002).range(-2.0..=2.0).clamp_existing_to_range(false);
+            let across = ui.add(field(&mut camera.shift.x));
+            ui.add(field(&mut camera.shift.y)).accessible_name("Shift up");
+            across
+        },
+    );
+    ui.horizontal(|ui| {
+        if ui
+            .button("Upright verticals")
+            .on_hover_text("Levels the camera, and shifts the frame back.")
+            .clicked()
+        {
+            *camera = camera.with_upright_verticals(up);
+        }
+        ui.checkbox(shows_thirds, "Thirds").on_hover_text("Guides over the picture. No export has them.");
+    });
+}
+
+fn depth_of_field(ui: &mut Ui, scene: &SceneSummary, camera: &mut Camera, controls: &mut Controls) {
+    let selected = controls.selected_nodes().last().and_then(|&node| scene.catalog.graph.name_of(node));
+    let Controls { job, click, .. } = controls;
+    let focused = job.focus.applied_to(*camera, scene, &job.scene.edits);
+    let distance = focused.focus_distance.unwrap_or(pivot_distance(camera) as f32);
+    let mut blurred = focused.aperture_radius > 0.0;
     if ui.checkbox(&mut blurred, "Depth of field").on_hover_text("Blurs what is out of focus.").changed() {
-        camera.aperture_radius = if blurred { USUAL_APERTURE * distance } else { 0.0 };
+        (camera.aperture_radius, job.focus.f_stop) =
+            (if blurred { USUAL_APERTURE * distance } else { 0.0 }, None);
     }
     if !blurred {
         return;
     }
-    let (mut percent, mut focus) = (100.0 * camera.aperture_radius / distance, distance);
-    let tip = "The lens's radius, as a share of the distance that is sharp.";
-    if row(ui, "Blur", tip, |ui| {
-        ui.add(slider(&mut percent, 0.05..=20.0).logarithmic(true).max_decimals(2).suffix("%"))
-    })
-    .changed()
-    {
-        camera.aperture_radius = percent / 100.0 * distance;
+    let at_f1 =
+        Focus { f_stop: Some(1.0), on: None }.applied_to(*camera, scene, &job.scene.edits).aperture_radius;
+    if camera.focal_length_mm().is_some() {
+        let mut f_stop = job.focus.f_stop.unwrap_or(at_f1 / camera.aperture_radius);
+        let field = slider(&mut f_stop, 0.1..=64.0).logarithmic(true).max_decimals(1).prefix("f/");
+        if row(ui, "F-stop", "A lower one blurs more, as on a real lens at the model's size.", |ui| {
+            ui.add(field)
+        })
+        .changed()
+        {
+            job.focus.f_stop = Some(f_stop);
+        }
+    } else {
+        let mut percent = 100.0 * camera.aperture_radius / distance;
+        let field = slider(&mut percent, 0.05..=20.0).logarithmic(true).max_decimals(2).suffix("%");
+        if row(ui, "Blur", "The lens's radius, as a share of the distance that is sharp.", |ui| ui.add(field))
+            .changed()
+        {
+            camera.aperture_radius = percent / 100.0 * distance;
+        }
     }
     row(ui, "Focus at", "The distance that is sharp, in the model's units.", |ui| {
+        let mut focus = distance;
         let drag = DragValue::new(&mut focus).speed(distance / 300.0).range(distance * 1e-3..=distance * 1e3);
         let response = ui.add(drag.clamp_existing_to_range(false));
         if response.changed() {
-            camera.focus_distance = Some(focus);
+            (camera.focus_distance, job.focus.on) = (Some(focus), None);
         }
         let pick = Button::new("Click to focus").selected(*click == Click::Focus);
         if ui.add(pick).on_hover_text("Then click a point in the picture.").clicked() {
@@ -94,6 +139,12 @@ fn depth_of_field(ui: &mut Ui, camera: &mut Camera, click: &mut Click) {
         }
         response
     });
+    if let Some(name) = job.focus.on.clone().or(selected.cloned()) {
+        let mut follows = job.focus.on.is_some();
+        if ui.checkbox(&mut follows, format!("Keep {name} sharp")).changed() {
+            job.focus.on = follows.then_some(name);
+        }
+    }
 }
 
 fn picture(ui: &mut Ui, scene: &SceneSummary, job: &mut Job) {
@@ -111,33 +162,37 @@ fn picture(ui: &mut Ui, scene: &SceneSummary, job: &mut Job) {
     settings(ui, job, Group::Picture);
 }
 
-fn bookmarks(ui: &mut Ui, camera: Camera, controls: &mut Controls) {
-    let Controls { bookmarks, layout, .. } = controls;
-    row(ui, "Bookmark", "Keeps this view under a name. The same name again replaces it.", |ui| {
-        let usual = (1..)
-            .map(|number| format!("View {number}"))
-            .find(|name| bookmarks.iter().all(|it| it.name != *name));
-        let usual = usual.unwrap_or_default();
+fn named(ui: &mut Ui, scene: &SceneSummary, camera: Camera, aspect: f32, controls: &mut Controls) {
+    let Controls { job, layout, .. } = controls;
+    row(ui, "This view", "Keeps it as a camera. The same name again replaces it.", |ui| {
+        let mut numbered = (1..).map(|number| format!("View {number}"));
+        let usual = numbered.find(|name| job.cameras.iter().all(|it| it.name != *name)).unwrap_or_default();
         let field =
-            ui.add(TextEdit::singleline(&mut layout.bookmark_name).hint_text(&usual).desired_width(120.0));
+            ui.add(TextEdit::singleline(&mut layout.camera_name).hint_text(&usual).desired_width(120.0));
         let is_entered = field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
         if ui.button("Keep").clicked() || is_entered {
-            let typed = std::mem::take(&mut layout.bookmark_name);
+            let typed = std::mem::take(&mut layout.camera_name);
             let name = if typed.trim().is_empty() { usual } else { typed.trim().to_owned() };
-            bookmarks.retain(|bookmark| bookmark.name != name);
-            bookmarks.push(Bookmark { name, camera });
+            job.cameras.retain(|other| other.name != name);
+            job.cameras.push(NamedCamera { name, camera, focus: job.focus.clone() });
         }
         field
     });
-    controls.bookmarks.retain(|bookmark| {
-        let (go, delete) = Sides::new().shrink_left().show(
+    for named in controls.job.named_cameras(scene, aspect) {
+        let is_own = controls.job.cameras.iter().any(|own| own.name == named.name);
+        let (go, deletes) = Sides::new().shrink_left().show(
             ui,
-            |ui| ui.add(Button::selectable(bookmark.camera == camera, &bookmark.name).truncate()),
-            |ui| ui.button("×").on_hover_text("Deletes the bookmark."),
+            |ui| ui.add(Button::selectable(named.camera == camera, &named.name).truncate()),
+            |ui| match is_own {
+                true => {
+                    ui.add(icons::button(Icon::X)).accessible_name(format!("Delete {}", named.name)).clicked()
+                }
+                false => note(ui, "the file's").clicked(),
+            },
         );
+        controls.job.cameras.retain(|own| !deletes || own.name != named.name);
         if go.clicked() {
-            controls.camera = Some(bookmark.camera);
+            (controls.camera, controls.job.focus) = (Some(named.camera), named.focus);
         }
-        !delete.clicked()
-    });
+    }
 }

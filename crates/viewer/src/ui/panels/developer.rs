@@ -40,7 +40,7 @@ fn kernel_times(ui: &mut Ui, state: &State) {
 }
 
 fn output_buffer(ui: &mut Ui, state: &State, reply: &mut Reply) {
-    let Reply { controls, actions } = reply;
+    let Reply { controls, actions, .. } = reply;
     let in_use = state.shown.map(|shown| shown.mode);
     Sides::new().show(
         ui,

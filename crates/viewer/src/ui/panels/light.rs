@@ -1,32 +1,29 @@
-//! The environment, the ground, and lamps.
+//! The environment, and the stage.
 
-use candela_document::{Job, JobSetting, Lamp, LampKind, Lighting, SceneSummary};
+use candela_document::{Edits, Job, JobSetting, Lighting, SceneSummary, Stage, StageKind};
 use candela_scene::parameter::{Form, Group, Value};
-use candela_scene::{Camera, Studio, SunSky, UpAxis};
-use egui::{Button, ComboBox, Ui};
-use glam::{DQuat, DVec3};
+use candela_scene::{Camera, Studio, SunSky};
+use egui::{ComboBox, Ui};
 
-use super::declared::setting_as;
+use super::lamps;
 use crate::action::Action;
-use crate::controls::Click;
-use crate::navigation::{axes, pivot_distance};
 use crate::path_prompt::Purpose;
 use crate::state::State;
 use crate::ui::Reply;
-use crate::ui::widgets::{buttons, color_button, row, section, slider};
+use crate::ui::declared::setting_as;
+use crate::ui::widgets::{degrees, row, section, segments, slider};
 
 const STUDIOS: [Studio; 4] = [Studio::Soft, Studio::Bright, Studio::Dramatic, Studio::WarmAndCool];
-const KINDS: [(LampKind, &str); 4] =
-    [(LampKind::Area, "Area"), (LampKind::Spot, "Spot"), (LampKind::Point, "Point"), (LampKind::Sun, "Sun")];
 
 pub fn show(ui: &mut Ui, state: &State, scene: &SceneSummary, reply: &mut Reply) {
     section(ui, "Environment", |ui| {
         if environment(ui, scene, &mut reply.controls.job) {
             reply.actions.push(Action::Browse(Purpose::OpenEnvironment));
         }
+        stage(ui, state.camera(&reply.controls), &mut reply.controls.job.scene.edits);
     });
     if let Some(camera) = state.camera(&reply.controls) {
-        section(ui, "Lamps", |ui| lamps(ui, scene, &camera, reply));
+        section(ui, "Lamps", |ui| lamps::show(ui, scene, &camera, &mut reply.controls));
     }
 }
 
@@ -79,122 +76,33 @@ fn environment(ui: &mut Ui, scene: &SceneSummary, job: &mut Job) -> bool {
         *lighting != Lighting::None && !(*lighting == Lighting::Auto && scene.lights_itself);
     ui.add_enabled_ui(has_environment, |ui| setting_as(ui, job, rotation, &turn, rotation.get(job)));
     for setting in JobSetting::all().iter().filter(|it| it.about.form.group == Some(Group::Environment)) {
+        if setting.about.flag == "haze-anisotropy" && job.sampling.haze == 0.0 {
+            continue;
+        }
         // Haze shows the beams of lamps too.
         let applies = has_environment || !setting.about.flag.starts_with("env-");
         ui.add_enabled_ui(applies, |ui| setting_as(ui, job, setting, &setting.about.form, setting.get(job)));
     }
-    setting_as(ui, job, ground, &ground.about.form, Value::Switch(job.has_ground(scene)));
+    if job.scene.edits.stage.is_none() {
+        setting_as(ui, job, ground, &ground.about.form, Value::Switch(job.has_ground(scene)));
+    }
     browses
 }
 
-fn degrees(
-    ui: &mut Ui,
-    label: &str,
-    tip: &str,
-    value: &mut f32,
-    range: std::ops::RangeInclusive<f32>,
-) -> bool {
-    row(ui, label, tip, |ui| ui.add(slider(value, range).max_decimals(1).suffix("°"))).changed()
-}
-
-fn lamps(ui: &mut Ui, scene: &SceneSummary, camera: &Camera, reply: &mut Reply) {
-    let (controls, mut added) = (&mut reply.controls, None);
-    let (up, gain) = (controls.job.up_axis(scene), controls.job.starting_exposure(scene).exp2());
-    row(ui, "Add", "A new lamp points at the middle of the picture.", |ui| {
-        ui.scope(|ui| added = buttons(ui, &KINDS)).response
-    });
-    if let Some(kind) = added {
-        let lamps = &mut controls.job.scene.edits.lamps;
-        let lamp = new_lamp(kind, camera, scene, up, lamps.len());
-        lamps.push(Lamp { brightness: lamp.brightness / gain, ..lamp });
-        let last = lamps.len() - 1;
-        controls.select_lamp(Some(last));
+fn stage(ui: &mut Ui, camera: Option<Camera>, edits: &mut Edits) {
+    let (before, faces) = (edits.stage.map(|stage| stage.kind), camera.map(|camera| camera.eye));
+    let mut kind = before;
+    let kinds = [(None, "None"), (Some(StageKind::Ground), "Ground"), (Some(StageKind::Sweep), "Sweep")];
+    let tip =
+        "A real floor, or one that curves up into a wall. Click it in the picture to edit its material.";
+    row(ui, "Stage", tip, |ui| segments(ui, &mut kind, &kinds));
+    let turns = kind == Some(StageKind::Sweep) && ui.button("Turn it to the camera").clicked();
+    if kind != before || turns {
+        edits.stage = kind.map(|kind| Stage { kind, faces });
     }
-    let names = controls.job.scene.edits.lamps.iter().map(|lamp| KINDS[lamp.kind as usize].1);
-    let names = Vec::from_iter(names.zip(1..).map(|(kind, number)| format!("{number}. {kind}")));
-    ui.horizontal_wrapped(|ui| {
-        for (index, name) in names.iter().enumerate() {
-            if ui.add(Button::new(name).selected(controls.selection.lamp == Some(index))).clicked() {
-                controls.select_lamp(Some(index));
-            }
-        }
-    });
-    let lamps = &mut controls.job.scene.edits.lamps;
-    let Some(index) = controls.selection.lamp.filter(|&index| index < lamps.len()) else { return };
-    lamp(ui, &mut lamps[index], up, gain);
-    ui.horizontal(|ui| {
-        let aim = Button::new("Aim by a click").selected(controls.click == Click::AimLamp);
-        if ui.add(aim).on_hover_text("Then click a point in the picture.").clicked() {
-            controls.click = if controls.click == Click::AimLamp { Click::Select } else { Click::AimLamp };
-        }
-        if ui.button("From here").on_hover_text("Puts the lamp where the camera is.").clicked() {
-            (lamps[index].position, lamps[index].target) = (camera.eye, camera.target);
-        }
-        if ui.button("Delete").clicked() {
-            lamps.remove(index);
-            (controls.selection.lamp, controls.click) = (None, Click::Select);
-        }
-    });
-}
-
-/// Above the camera and beside it, on alternate sides. In a room it stays close to the camera, clear of the walls.
-fn new_lamp(kind: LampKind, camera: &Camera, scene: &SceneSummary, up: UpAxis, earlier: usize) -> Lamp {
-    let ((low, high), (right, _, forward)) = (scene.extent.subject_bounds(up), axes(camera));
-    let (side, distance) = (if earlier.is_multiple_of(2) { -right } else { right }, pivot_distance(camera));
-    if camera.eye.clamp(low, high) == camera.eye && kind != LampKind::Sun {
-        let reach = distance.min(0.25 * low.distance(high));
-        return Lamp::new(
-            kind,
-            camera.eye + (up.vector() + side * 0.5) * 0.1 * reach,
-            camera.eye + forward * reach,
-        );
-    }
-    let towards = (side * 0.7 + up.vector() * 0.7 - forward * 0.6).normalize();
-    Lamp::new(kind, camera.target + towards * 0.8 * distance, camera.target)
-}
-
-/// `gain` is that of the scene's starting exposure.
-fn lamp(ui: &mut Ui, lamp: &mut Lamp, up: UpAxis, gain: f32) {
-    row(ui, "Brightness", "Where the lamp points. Moving the lamp keeps it.", |ui| {
-        let slider = slider(&mut lamp.brightness, 0.0..=200.0 / gain).logarithmic(true);
-        ui.add(slider.smallest_positive(0.05 / f64::from(gain)))
-    });
-    row(ui, "Colour", "Of the lamp's light.", |ui| color_button(ui, &mut lamp.color));
-    match lamp.kind {
-        LampKind::Area | LampKind::Sun => {
-            _ = degrees(
-                ui,
-                "Softness",
-                "A wider lamp casts softer shadows.",
-                &mut lamp.spread_degrees,
-                0.1..=120.0,
-            )
-        }
-        LampKind::Spot => {
-            _ = degrees(ui, "Cone", "The width of the beam.", &mut lamp.spread_degrees, 1.0..=170.0)
-        }
-        LampKind::Point => {}
-    }
-    let (sky, front) = (up.vector(), up.front());
-    let (towards, mut distance) = (lamp.position - lamp.target).normalize_and_length();
-    let mut around = towards.dot(DVec3::X).atan2(towards.dot(front)).to_degrees() as f32;
-    let mut height = towards.dot(sky).clamp(-1.0, 1.0).asin().to_degrees() as f32;
-    let has_moved =
-        degrees(ui, "Direction", "Walks the lamp around what it points at.", &mut around, -180.0..=180.0)
-            | degrees(ui, "Height", "Its angle above what it points at.", &mut height, -89.0..=89.0)
-            | row(ui, "Distance", "From what it points at, in the model's units.", |ui| {
-                let speed = (distance / 200.0).max(1e-6);
-                ui.add(
-                    egui::DragValue::new(&mut distance)
-                        .speed(speed)
-                        .range(1e-6..=1e12)
-                        .clamp_existing_to_range(false),
-                )
-            })
-            .changed();
-    if has_moved {
-        let (sine, cosine) = f64::from(height).to_radians().sin_cos();
-        let level = DQuat::from_axis_angle(sky, f64::from(around).to_radians()) * front;
-        lamp.position = lamp.target + (level * cosine + sky * sine) * distance;
+    if kind != before && kind.is_none() {
+        // They would be reported as lost.
+        edits.materials.remove(Stage::NAME);
+        edits.objects.remove(Stage::NAME);
     }
 }

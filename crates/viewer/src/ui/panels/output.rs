@@ -6,13 +6,13 @@ use candela_settings::Denoiser;
 use candela_settings::MAX_IMAGE_SIDE;
 use egui::{Button, ComboBox, DragValue, Ui};
 
-use super::declared::settings;
 use crate::action::Action;
 use crate::controls::{Click, Controls};
 use crate::path_prompt::Purpose;
 use crate::state::State;
 use crate::ui::Reply;
 use crate::ui::commands::Command;
+use crate::ui::declared::settings;
 use crate::ui::widgets::{primary_button, row, section};
 
 const SIZES: [(Option<[u32; 2]>, &str); 7] = [

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use candela_device::{AcceleratorChoice, AcceleratorKind, DeviceId};
 use candela_render::{Activity, DeviceChoice, Fault};
-use egui::{Align2, Button, Context, Grid, Label, Rect, RichText, ScrollArea, Ui, pos2};
+use egui::{Align2, Area, Button, Context, Frame, Grid, Id, Label, Rect, RichText, ScrollArea, Ui, pos2};
 
 use crate::action::Action;
 use crate::path_prompt::Purpose;
@@ -15,6 +15,9 @@ use crate::ui::widgets::{floating, primary_button};
 use crate::ui::{Reply, theme};
 
 pub fn show(context: &Context, viewport: Rect, state: &State, reply: &mut Reply) {
+    if reply.controls.layout.failures && reply.controls.layout.failures_folded {
+        return folded(context, viewport, state, reply);
+    }
     let mut open = reply.controls.layout.failures;
     // Over the side panel, it leaves the middle of the last good frame in sight.
     let corner = pos2(context.content_rect().right() - 12.0, viewport.top() + 12.0);
@@ -42,6 +45,23 @@ pub fn show(context: &Context, viewport: Rect, state: &State, reply: &mut Reply)
         sharing(ui, fault, reply);
     });
     reply.controls.layout.failures = open;
+}
+
+fn folded(context: &Context, viewport: Rect, state: &State, reply: &mut Reply) {
+    let area = Area::new(Id::unique("cured")).pivot(Align2::RIGHT_TOP);
+    area.fixed_pos(viewport.shrink(12.0).right_top()).show(context, |ui| {
+        Frame::window(ui.style()).show(ui, |ui| {
+            ui.set_width(300.0);
+            state.faults.last().into_iter().for_each(|fault| _ = ui.strong(fault.title()));
+            outcome(ui, state);
+            ui.horizontal(|ui| {
+                Command::Failures.button(ui, Button::new("Details"), state, reply);
+                if ui.button("Close").clicked() {
+                    (reply.controls.layout.failures, reply.controls.layout.failures_folded) = (false, false);
+                }
+            });
+        });
+    });
 }
 
 fn outcome(ui: &mut Ui, state: &State) {

@@ -1,33 +1,48 @@
 //! Handles in the picture that move, turn and scale the selection, and the marks of the lamps.
 
 use std::f64::consts::TAU;
+use std::sync::Arc;
 
-use candela_document::{Lamp, ObjectEdit};
+use candela_document::{Lamp, Node, ObjectEdit};
 use candela_scene::Camera;
 use egui::{Color32, Id, PointerButton, Pos2, Rect, Response, Shape, Stroke, Ui, Vec2};
 use glam::{DAffine3, DQuat, DVec3};
 
-use crate::controls::{Controls, Tab, Tool};
+use crate::controls::{Click, Controls, Tab, Tool};
 use crate::navigation::{axes, height_at, on_screen};
+use crate::nodes::{self, Name};
 use crate::state::State;
+use crate::ui::arranging::selected_bounds;
 use crate::ui::{Reply, theme};
 
 const RADIUS_POINTS: f32 = 80.0;
 const GRAB_POINTS: f32 = 9.0;
+const MARK_MARGIN_POINTS: f32 = 48.0;
 const SNAP_DEGREES: f64 = 15.0;
 const AXIS_COLORS: [Color32; 3] =
     [Color32::from_rgb(240, 90, 90), Color32::from_rgb(130, 210, 80), Color32::from_rgb(90, 150, 250)];
 
 #[derive(Clone)]
+struct Member {
+    name: Name,
+    centre: DVec3,
+    /// It counts within its groups, which `above` then moves.
+    edit: ObjectEdit,
+    above: DAffine3,
+}
+
+impl Member {
+    fn placed_centre(&self) -> DVec3 {
+        self.above.transform_point3(self.centre + self.edit.offset)
+    }
+}
+
+#[derive(Clone)]
 enum Subject {
-    /// Its edit counts within its groups, which `above` then moves.
-    Object {
-        name: String,
-        centre: DVec3,
-        edit: ObjectEdit,
-        above: DAffine3,
-    },
-    Lamp(usize, Lamp),
+    /// At least one, and the middle of their centres.
+    Nodes(Arc<[Member]>, DVec3),
+    /// With the place of its mark.
+    Lamp(usize, Lamp, DVec3),
 }
 
 /// An axis, or none for the handle in the middle.
@@ -52,6 +67,20 @@ impl Lens {
         Some(self.picture.center() + Vec2::new(place.x, place.y))
     }
 
+    /// A lamp usually stands outside the picture. Its mark is then where its beam comes in, within reach.
+    fn mark_of(&self, lamp: &Lamp) -> DVec3 {
+        let inside = self.picture.shrink(MARK_MARGIN_POINTS.min(self.picture.size().min_elem() / 4.0));
+        let shows = |point| self.project(point).is_some_and(|at| inside.contains(at));
+        if self.project(lamp.position).is_some_and(|at| self.picture.contains(at)) || !shows(lamp.target) {
+            return lamp.position;
+        }
+        let halve = |(seen, unseen): (DVec3, DVec3), _| match seen.midpoint(unseen) {
+            middle if shows(middle) => (middle, unseen),
+            middle => (seen, middle),
+        };
+        (0..24).fold((lamp.target, lamp.position), halve).0
+    }
+
     fn units_per_point(&self, at: DVec3) -> f64 {
         height_at(&self.camera, at) / f64::from(self.picture.height())
     }
@@ -61,10 +90,17 @@ impl Lens {
 pub fn show(ui: &Ui, response: &Response, picture: Rect, state: &State, reply: &mut Reply) -> bool {
     let Some(camera) = state.camera(&reply.controls) else { return false };
     let (lens, id) = (Lens { camera, picture }, Id::unique("grab"));
+    box_selection(ui, &lens, state, &reply.controls);
     let clicked_a_lamp = mark_lamps(ui, response, &lens, &mut reply.controls);
+    // The click that a panel has asked for is wanted on the selection, just where the handles are.
+    if reply.controls.click != Click::Select {
+        return false;
+    }
     let mut grab = ui.data(|data| data.get_temp::<Option<Grab>>(id)).flatten();
     let had_grab = grab.is_some();
-    if let (Some(tool), Some(subject)) = (reply.controls.tool, Subject::selected(state, &reply.controls)) {
+    if let Some(tool) = reply.controls.tool
+        && let Some(subject) = Subject::selected(state, &reply.controls, &lens)
+    {
         let handles = subject.handles(tool, &lens);
         let nearest = |point: Pos2| {
             let distances = handles.iter().map(|(handle, line)| (*handle, distance_to_line(line, point)));
@@ -90,6 +126,21 @@ pub fn show(ui: &Ui, response: &Response, picture: Rect, state: &State, reply: &
     has_the_hand
 }
 
+/// The picture outlines one object. A group, or several, get the corners of their box.
+fn box_selection(ui: &Ui, lens: &Lens, state: &State, controls: &Controls) {
+    let scene =
+        state.scene.as_ref().filter(|_| !controls.also_selected.is_empty() && controls.shows_selection());
+    let Some((low, high)) = scene.and_then(|scene| selected_bounds(ui.ctx(), scene, controls)) else {
+        return;
+    };
+    let corner = |bits: u8| DVec3::select([1, 2, 4].map(|bit| bits & bit != 0).into(), high, low);
+    for (from, to) in (0..8).flat_map(|bits| [1, 2, 4].map(|bit| (corner(bits), corner(bits ^ bit)))) {
+        if let Some(ends) = lens.project(from).zip(lens.project(from.lerp(to, 0.2))) {
+            ui.painter().line_segment(ends.into(), Stroke::new(1.5, theme::ACCENT));
+        }
+    }
+}
+
 /// Returns whether one was clicked.
 fn mark_lamps(ui: &Ui, response: &Response, lens: &Lens, controls: &mut Controls) -> bool {
     let mut clicked = None;
@@ -99,12 +150,13 @@ fn mark_lamps(ui: &Ui, response: &Response, lens: &Lens, controls: &mut Controls
         let stroke =
             Stroke::new(1.5, if is_selected { theme::ACCENT } else { Color32::from_white_alpha(170) });
         let [position, target] =
-            [lamp.position, lamp.target].map(|point| lens.project(point).filter(|_| shows));
+            [lens.mark_of(lamp), lamp.target].map(|point| lens.project(point).filter(|_| shows));
         if let Some(position) = position {
             ui.painter().circle(position, 7.0, Color32::from_black_alpha(120), stroke);
             let is_hit =
                 response.interact_pointer_pos().is_some_and(|at| at.distance(position) < GRAB_POINTS);
-            clicked = clicked.or((is_hit && response.clicked()).then_some(index));
+            clicked = clicked
+                .or((is_hit && response.clicked() && controls.click == Click::Select).then_some(index));
         }
         if let Some(target) = target.filter(|_| is_selected) {
             ui.painter().circle_filled(target, 3.0, theme::ACCENT);
@@ -117,32 +169,37 @@ fn mark_lamps(ui: &Ui, response: &Response, lens: &Lens, controls: &mut Controls
 }
 
 impl Subject {
-    fn selected(state: &State, controls: &Controls) -> Option<Self> {
+    fn selected(state: &State, controls: &Controls, lens: &Lens) -> Option<Self> {
         let edits = &controls.job.scene.edits;
         if let Some(index) = controls.selection.lamp {
-            return Some(Self::Lamp(index, edits.lamps.get(index)?.clone()));
+            let lamp = edits.lamps.get(index)?;
+            return Some(Self::Lamp(index, lamp.clone(), lens.mark_of(lamp)));
         }
         let graph = &state.scene.as_ref()?.catalog.graph;
-        let object = graph.object(controls.selection.object?)?;
-        Some(Self::Object {
-            name: object.name.clone(),
-            centre: object.centre,
-            edit: edits.object(&object.name),
-            above: graph.pose_above(object, edits).transform(),
-        })
+        let member = |node| {
+            let (name, above) = (Name::of(graph, node)?, nodes::pose_above(graph, node, edits).transform());
+            let centre = match node {
+                Node::Object(id) => graph.objects()[id as usize].centre,
+                Node::Group(id) => graph.groups()[id as usize].centre,
+            };
+            Some(Member { edit: name.edit(edits), name, centre, above })
+        };
+        let members: Arc<[_]> =
+            nodes::outermost(graph, &controls.selected_nodes()).into_iter().filter_map(member).collect();
+        let middle = members.iter().map(Member::placed_centre).sum::<DVec3>() / members.len() as f64;
+        (!members.is_empty()).then_some(Self::Nodes(members, middle))
     }
 
     fn centre(&self) -> DVec3 {
         match self {
-            Self::Object { centre, edit, above, .. } => above.transform_point3(centre + edit.offset),
-            Self::Lamp(_, lamp) => lamp.position,
+            Self::Nodes(_, centre) | Self::Lamp(.., centre) => *centre,
         }
     }
 
-    /// An object scales along its own axes.
+    /// One object scales along its own axes.
     fn axis(&self, tool: Tool, axis: usize) -> DVec3 {
         match (self, tool) {
-            (Self::Object { edit, above, .. }, Tool::Scale) => {
+            (Self::Nodes(members, _), Tool::Scale) if let [Member { edit, above, .. }] = &members[..] => {
                 above.transform_vector3(edit.rotation() * DVec3::AXES[axis]).normalize()
             }
             _ => DVec3::AXES[axis],
@@ -169,7 +226,13 @@ impl Subject {
             let line = offsets.into_iter().map(|offset| lens.project(centre + offset * radius));
             Some((handle, line.collect::<Option<_>>()?))
         };
-        (0..3).map(|axis| (Some(axis), offsets(axis))).chain(middle).filter_map(projected).collect()
+        // Several objects, each turned its own way, can only be scaled evenly.
+        let is_even = tool == Tool::Scale && matches!(self, Self::Nodes(members, _) if members.len() > 1);
+        (0..if is_even { 0 } else { 3 })
+            .map(|axis| (Some(axis), offsets(axis)))
+            .chain(middle)
+            .filter_map(projected)
+            .collect()
     }
 }
 
@@ -207,21 +270,27 @@ impl Grab {
         }
         let edits = &mut controls.job.scene.edits;
         match self.subject.clone() {
-            Subject::Object { name, mut edit, above, .. } => {
-                edit.offset += above.inverse().transform_vector3(shift);
-                let outer = above.to_scale_rotation_translation().1.normalize();
-                edit.scale = (edit.scale * stretch)
-                    .map(|it| it.clamp(*ObjectEdit::SCALES.start(), *ObjectEdit::SCALES.end()));
-                turn.into_iter()
-                    .for_each(|turn| edit.set_rotation(outer.inverse() * turn * outer * edit.rotation()));
-                edits.set_object(&name, edit);
+            Subject::Nodes(members, _) => {
+                for member in members.iter() {
+                    let (mut edit, above, arm) =
+                        (member.edit.clone(), member.above, member.placed_centre() - centre);
+                    let swing = turn.unwrap_or_default() * (arm * stretch) - arm;
+                    edit.offset += above.inverse().transform_vector3(shift + swing);
+                    let outer = above.to_scale_rotation_translation().1.normalize();
+                    edit.scale = (edit.scale * stretch)
+                        .map(|it| it.clamp(*ObjectEdit::SCALES.start(), *ObjectEdit::SCALES.end()));
+                    turn.into_iter()
+                        .for_each(|turn| edit.set_rotation(outer.inverse() * turn * outer * edit.rotation()));
+                    member.name.set_edit(edits, edit);
+                }
             }
-            Subject::Lamp(index, mut lamp) => {
+            Subject::Lamp(index, mut lamp, _) => {
                 lamp.target =
                     turn.map_or(lamp.target, |turn| lamp.position + turn * (lamp.target - lamp.position));
                 lamp.position += shift;
                 let factor = if along < 0.0 { stretch.min_element() } else { stretch.max_element() };
                 lamp.spread_degrees = (lamp.spread_degrees * factor as f32).clamp(0.1, 170.0);
+                lamp.size = lamp.size.map(|size| (size * factor as f32).map(|side| side.clamp(1e-6, 1e9)));
                 edits.lamps.get_mut(index).into_iter().for_each(|own| *own = lamp.clone());
             }
         }

@@ -6,7 +6,9 @@ use crate::action::{Action, Departure};
 use crate::controls::Tool;
 use crate::state::State;
 use crate::ui::Reply;
+use crate::ui::arranging::Arrange as How;
 use crate::ui::commands::Command::{self, *};
+use crate::ui::icons::{self, Icon};
 use crate::ui::widgets::primary_button;
 
 /// Each menu's groups of commands.
@@ -14,18 +16,27 @@ const MENUS: [(&str, &[&[Command]]); 4] = [
     (
         "File",
         &[
-            &[Open, OpenByPath, OpenEnvironment, Reload, ReplaceModel],
+            &[Open, OpenByPath, Import, OpenEnvironment, Reload, ReplaceModel],
             &[SaveProject, SaveProjectAs],
             &[Export, SaveImage, CopyImage],
             &[Quit],
         ],
     ),
-    ("Edit", &[&[Undo, Redo], &[Hide, Isolate, ShowAll]]),
+    (
+        "Edit",
+        &[
+            &[Undo, Redo],
+            &[Arrange(How::Duplicate), Arrange(How::Delete), Arrange(How::Group), Arrange(How::Split)],
+            &[Arrange(How::Drop), Arrange(How::Stack), Arrange(How::Centre)],
+            &[CopyMaterial, PasteMaterial, UnlinkMaterial],
+            &[Arrange(How::Hide), Isolate, ShowAll],
+        ],
+    ),
     (
         "View",
         &[
             &[FrameAll, FrameSelection, ResetView, TurnUpAxis, Fly],
-            &[SidePanel, DeveloperPanel],
+            &[Library, SidePanel, DeveloperPanel],
             &[Failures, Log],
         ],
     ),
@@ -53,25 +64,33 @@ pub fn show(ui: &mut Ui, state: &State, reply: &mut Reply) {
         }
         ui.add_space(12.0);
         ui.set_style(usual_style);
-        for (tool, name) in [(Tool::Move, "Move"), (Tool::Turn, "Turn"), (Tool::Scale, "Scale")] {
-            UseTool(tool).button(
-                ui,
-                Button::new(name).selected(reply.controls.tool == Some(tool)),
-                state,
-                reply,
-            );
+        ui.spacing_mut().item_spacing.x = 3.0;
+        let library = Button::new((icons::text(Icon::LayoutGrid), "Library"));
+        Library.button(ui, library.selected(reply.controls.layout.library), state, reply);
+        ui.add_space(10.0);
+        Undo.icon(ui, (Icon::Undo2, "Undo"), false, state, reply);
+        Redo.icon(ui, (Icon::Redo2, "Redo"), false, state, reply);
+        ui.add_space(10.0);
+        for (tool, icon, name) in [
+            (Tool::Move, Icon::Move, "Move"),
+            (Tool::Turn, Icon::RotateCw, "Turn"),
+            (Tool::Scale, Icon::Scaling, "Scale"),
+        ] {
+            UseTool(tool).icon(ui, (icon, name), reply.controls.tool == Some(tool), state, reply);
         }
-        Fly.button(ui, Button::new("Fly").selected(reply.controls.flying), state, reply);
+        ui.add_space(10.0);
+        FrameAll.icon(ui, (Icon::Scan, "Frame all"), false, state, reply);
+        Fly.icon(ui, (Icon::Footprints, "Fly"), reply.controls.flying, state, reply);
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             Export.button(ui, primary_button("Export"), state, reply);
             let paused = state.controls.paused;
-            Pause.button(
+            Pause.icon(
                 ui,
-                Button::new(if paused { "Resume" } else { "Pause" }).selected(paused),
+                if paused { (Icon::Play, "Resume") } else { (Icon::Pause, "Pause") },
+                paused,
                 state,
                 reply,
             );
-            FrameAll.button(ui, Button::new("Frame all"), state, reply);
             if let Some(notice) = &state.notice {
                 ui.add_space(12.0);
                 ui.add(Label::new(RichText::new(notice).weak()).truncate());

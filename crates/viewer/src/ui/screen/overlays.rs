@@ -91,9 +91,10 @@ fn hint(state: &State) -> Option<&'static str> {
     match state.controls.click {
         Click::Focus => Some("Click what should be sharp."),
         Click::AimLamp => Some("Click where the lamp should point."),
+        Click::PlaceHighlight => Some("Click where the lamp's highlight should be. Esc ends it."),
         Click::PlaceLabel => Some("Click where the label's middle should be."),
         Click::DrawRegion => Some("Drag a box around the part to render."),
-        Click::Select => {
+        Click::Select | Click::SelectAlso => {
             state.controls.flying.then_some("W A S D to fly, Q and E for height, drag to look. Esc ends it.")
         }
     }

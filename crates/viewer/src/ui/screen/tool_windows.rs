@@ -13,8 +13,10 @@ use crate::ui::commands::{COMMANDS, DEVELOPER_COMMANDS};
 use crate::ui::widgets::floating;
 use crate::ui::{Reply, theme};
 
-const MOUSE: [(&str, &str); 7] = [
+const MOUSE: [(&str, &str); 9] = [
     ("Select", "Click"),
+    ("Select more", "Shift+click"),
+    ("Dress a part; all with its material", "Drag from the library; with Shift"),
     ("Orbit the point under the cursor", "Drag"),
     ("Pan", "Right, middle or Shift drag"),
     ("Zoom", "Wheel or pinch"),
@@ -24,7 +26,7 @@ const MOUSE: [(&str, &str); 7] = [
 ];
 
 pub fn show(context: &Context, viewport: Rect, state: &State, reply: &mut Reply) {
-    let Reply { controls, actions } = reply;
+    let Reply { controls, actions, .. } = reply;
     let layout = &mut controls.layout;
     let window = |title, width| floating(context, title, viewport, width).default_height(480.0);
     if let Some(trace) = &state.pixel_trace {

@@ -8,7 +8,7 @@ use egui::{
 };
 use glam::{DVec2, DVec3};
 
-use super::gizmo;
+use super::{dragging, gizmo};
 use crate::action::Action;
 use crate::controls::Click;
 use crate::navigation::Move;
@@ -37,6 +37,13 @@ pub fn show(ui: &mut Ui, viewport: Rect, state: &State, picture: TextureId, repl
     let ui = &mut ui.new_child(egui::UiBuilder::new().max_rect(viewport));
     ui.set_clip_rect(viewport);
     shade_outside_region(ui, rect, state.controls.job.region);
+    for share in [1.0 / 3.0, 2.0 / 3.0].into_iter().filter(|_| state.controls.shows_thirds) {
+        let (at, stroke) =
+            (rect.lerp_inside(Vec2::splat(share)), Stroke::new(1.0, Color32::from_white_alpha(110)));
+        ui.painter().hline(rect.x_range(), at.y, stroke);
+        ui.painter().vline(at.x, rect.y_range(), stroke);
+    }
+    dragging::show(ui, &response, rect, state, reply);
     let has_the_hand = gizmo::show(ui, &response, rect, state, reply);
     if response.is_pointer_button_down_on() || response.clicked() {
         reply.controls.layout.welcome = false;
@@ -74,9 +81,13 @@ fn picture_id() -> Id {
 fn click(ui: &Ui, place: Vec2, image_px: Vec2, reply: &mut Reply) {
     let is_tracing = reply.controls.layout.is_developing() || ui.input(|input| input.modifiers.command);
     let pixel = (place * image_px).min(image_px - Vec2::splat(1.0));
+    let click = match reply.controls.click {
+        Click::Select if ui.input(|input| input.modifiers.shift) => Click::SelectAlso,
+        other => other,
+    };
     reply.actions.push(match is_tracing {
         true => Action::TracePixel { pixel: [pixel.x as u32, pixel.y as u32], sample: 0 },
-        false => Action::Pick { place: place.into(), click: Some(reply.controls.click) },
+        false => Action::Pick { place: place.into(), click: Some(click) },
     });
 }
 

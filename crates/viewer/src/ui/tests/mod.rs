@@ -1,5 +1,9 @@
 //! Drives the panels by their labels, on made-up state and with no window.
 
+mod delivering;
+mod details;
+mod dressing;
+mod outliner;
 mod studio;
 
 use std::time::Duration;
@@ -34,6 +38,10 @@ fn window(change: impl FnOnce(&mut State)) -> Window {
         for action in super::show(ui, state, TextureId::default()) {
             match action {
                 Action::Adjust(controls) => state.controls = *controls,
+                Action::WantThumbnails(subjects) => state.thumbnails.wanted = subjects,
+                Action::Dress { finish, to_all } => state.dress_selection(&finish, to_all),
+                Action::CopyMaterial => state.copy_material(),
+                Action::UnlinkMaterial => state.unlink_material(),
                 action => actions.push(action),
             }
         }

@@ -22,35 +22,35 @@ use crate::state::tests::{camera, open};
 /// What the bars and the harness's margin leave.
 const PICTURE_HEIGHT: f32 = 644.0;
 
-fn on_tab(tab: Tab) -> Window {
+pub fn on_tab(tab: Tab) -> Window {
     window(|state| state.controls.layout.tab = tab)
 }
 
-fn controls(window: &Window) -> &Controls {
+pub fn controls(window: &Window) -> &Controls {
     &window.state().0.controls
 }
 
-fn click_the(window: &mut Window, role: Role, label: &str) {
+pub fn click_the(window: &mut Window, role: Role, label: &str) {
     window.get_by_role_and_label(role, label).click();
     window.run_steps(3);
 }
 
-fn choose(window: &mut Window, list: &str, option: &str) {
+pub fn choose(window: &mut Window, list: &str, option: &str) {
     click_the(window, Role::ComboBox, list);
     click(window, option);
 }
 
 /// Clicks the middle of its rail.
-fn slide(window: &mut Window, label: &str) {
+pub fn slide(window: &mut Window, label: &str) {
     click_the(window, Role::Slider, label);
 }
 
-fn picture(window: &Window) -> Rect {
+pub fn picture(window: &Window) -> Rect {
     let [left, top, width, height] = crate::ui::picture_rect_px(&window.ctx).unwrap().map(|it| it as f32);
     Rect::from_min_size(pos2(left, top), vec2(width, height))
 }
 
-fn drag(window: &mut Window, from: Pos2, to: Pos2) {
+pub fn drag(window: &mut Window, from: Pos2, to: Pos2) {
     for (pos, pressed) in [(from, true), (to, false)] {
         window.hover_at(pos);
         window.run_steps(2);
@@ -94,7 +94,7 @@ fn the_scene_panel_searches_hides_isolates_and_switches_the_axis() {
     assert_eq!(controls(&window).job.scene.edits, Default::default());
 
     click_the(&mut window, Role::TextInput, "Search");
-    window.get_by_role(Role::TextInput).type_text("DO");
+    window.get_by_label("Search").type_text("DO");
     window.run_steps(3);
     assert!(window.query_by_label("door").is_some() && window.query_by_label("tower").is_none());
 }
@@ -188,9 +188,10 @@ fn a_label_goes_where_the_user_clicked_outlasts_a_preset_and_is_removed() {
             .scene
             .edits
             .set_object("tower", ObjectEdit { offset: DVec3::X, ..Default::default() });
-        assert!(state.add_label("stone", "a.png".into()), "with no click, it waits for the picture's centre");
+        state.add_label("stone", "a.png".into());
+        assert_eq!(state.controls.click, Click::PlaceLabel);
         state.use_pick(Some(Click::Select), Some(Picked { object: 0, material: 0, position: DVec3::ONE }));
-        assert!(!state.add_label("stone", "b.png".into()));
+        state.add_label("stone", "b.png".into());
     });
     window.set_size(vec2(1280.0, 2000.0));
     window.run_steps(3);
@@ -214,15 +215,18 @@ fn a_label_goes_where_the_user_clicked_outlasts_a_preset_and_is_removed() {
 
 #[test]
 fn a_model_with_variants_offers_them() {
-    assert!(window(|_| ()).query_all_by_label("Variant").next().is_none());
+    assert!(on_tab(Tab::Variants).query_all_by_label("The file's").next().is_none());
     let mut window = window(|state| open(state, "shoe.glb", |scene| scene.variants = vec!["Beach".into()]));
-    choose(&mut window, "Variant", "Beach");
+    click(&mut window, "Variants");
+    choose(&mut window, "The file's", "Beach");
     assert_eq!(window.state().1, [Action::ChooseVariant(Some("Beach".into()))]);
 }
 
 #[test]
 fn every_setting_that_declares_a_control_has_it_on_one_tab() {
-    let windows = [Tab::Light, Tab::Camera, Tab::Output].map(on_tab);
+    let windows = [Tab::Light, Tab::Camera, Tab::Output].map(|tab| {
+        window(|state| (state.controls.layout.tab, state.controls.job.sampling.haze) = (tab, 0.1))
+    });
     for form in JobSetting::all().iter().map(|setting| setting.about.form).filter(|form| form.group.is_some())
     {
         let tabs = windows.iter().filter(|window| window.query_all_by_label(form.label).next().is_some());
@@ -257,7 +261,7 @@ fn the_light_panel_sets_the_environment_and_adds_aims_and_deletes_a_lamp() {
 }
 
 #[test]
-fn the_camera_panel_sets_the_lens_focuses_and_keeps_bookmarks() {
+fn the_camera_panel_sets_the_lens_focuses_and_keeps_cameras() {
     let mut window = on_tab(Tab::Camera);
     ["Depth of field", "Click to focus", "sRGB"].into_iter().for_each(|label| click(&mut window, label));
     let middle = picture(&window).center();

@@ -5,14 +5,14 @@ use candela_scene::Decal;
 use egui::{Button, Ui};
 
 use crate::controls::{Click, Controls};
-use crate::ui::panels::declared::control;
+use crate::ui::declared::control;
 use crate::ui::widgets::vector_row;
 
 /// Returns whether the user wants to add one.
 pub fn show(ui: &mut Ui, scene: &SceneSummary, labels: &mut Vec<Label>, controls: &mut Controls) -> bool {
     let (selected, click) = (&mut controls.selection.label, &mut controls.click);
     let add = ui.add_enabled(labels.len() < Label::MOST, Button::new("Add a label…"));
-    let adds = add.on_hover_text("An image, which goes where you last clicked this material.").clicked();
+    let adds = add.on_hover_text("An image. Then click where it should go.").clicked();
     let Some(last) = labels.len().checked_sub(1) else { return adds };
     for (index, label) in labels.iter().enumerate() {
         let name = format!("{}. {}", index + 1, label.image.file_name().unwrap_or_default().display());
@@ -25,7 +25,7 @@ pub fn show(ui: &mut Ui, scene: &SceneSummary, labels: &mut Vec<Label>, controls
     finish(ui, scene, &mut labels[index]);
     ui.horizontal(|ui| {
         let by_click = Button::new("Place by a click").selected(*click == Click::PlaceLabel);
-        if ui.add(by_click).on_hover_text("Then click this material in the picture.").clicked() {
+        if ui.add(by_click).on_hover_text("Then click a surface in the picture.").clicked() {
             *click = if *click == Click::PlaceLabel { Click::Select } else { Click::PlaceLabel };
         }
         if ui.button("Remove").clicked() {

@@ -7,21 +7,34 @@ mod textures;
 use candela_document::SceneSummary;
 use candela_scene::parameter::Group;
 use candela_scene::{Material, MaterialParameter};
-use egui::{ComboBox, Ui};
+use egui::{Button, ComboBox, Ui};
 
-use super::declared::control;
 use crate::action::Action;
 use crate::path_prompt::Purpose;
 use crate::placing::object_of;
 use crate::state::State;
 use crate::ui::Reply;
+use crate::ui::commands::Command;
+use crate::ui::declared::control;
 use crate::ui::widgets::{folded_section, note, problems, row, section, section_open_if};
+use crate::{dressing, variants};
 
 /// A new subsurface's reach, as a share of the object's diagonal.
 const FIRST_REACH: f64 = 0.02;
 
 pub fn show(ui: &mut Ui, state: &State, scene: &SceneSummary, reply: &mut Reply) {
-    let (Reply { controls, actions }, materials) = (&mut *reply, &scene.catalog.materials);
+    ui.horizontal(|ui| {
+        Command::Library.button(
+            ui,
+            Button::new("Browse").selected(reply.controls.layout.library),
+            state,
+            reply,
+        );
+        Command::CopyMaterial.button(ui, Button::new("Copy"), state, reply);
+        Command::PasteMaterial.button(ui, Button::new("Paste"), state, reply);
+        Command::UnlinkMaterial.button(ui, Button::new("Unlink"), state, reply);
+    });
+    let (Reply { controls, actions, .. }, materials) = (&mut *reply, &scene.catalog.materials);
     let selected = &mut controls.selection.material;
     let Some(name) = materials.get(*selected as usize).map(|material| &material.name) else { return };
     row(ui, "Editing", "Click a surface in the picture to edit its material.", |ui| {
@@ -34,7 +47,7 @@ pub fn show(ui: &mut Ui, state: &State, scene: &SceneSummary, reply: &mut Reply)
         list.response
     });
     let original = &materials[*selected as usize];
-    let stored = controls.job.scene.edits.material(&original.name).cloned().unwrap_or_default();
+    let stored = variants::material(&controls.job.scene.edits, &original.name);
     let mut edit = stored.clone();
     actions.extend(presets::show(ui, &state.library, &original.name, &mut edit).map(Action::Browse));
     problems(ui, &state.library.warnings, "library warning", false);
@@ -73,8 +86,11 @@ pub fn show(ui: &mut Ui, state: &State, scene: &SceneSummary, reply: &mut Reply)
         start_reach(&mut material, object.map_or(0.0, |it| 2.0 * it.half_size.length()), scene);
     }
     edit.record(&before, &material);
-    if edit != stored {
-        controls.job.scene.edits.set_material(&original.name, edit);
+    let is_reset = edit != stored && edit.values.is_empty() && !edit.from_scratch && stored.from_scratch;
+    if edit != stored
+        && !(is_reset && dressing::take_off(scene, &mut controls.job.scene.edits, &original.name))
+    {
+        variants::set_material(&mut controls.job.scene.edits, &original.name, edit);
     }
     if controls.job.scene.pack.clay {
         note(ui, "--clay is on, so only emission shows.");

@@ -26,7 +26,7 @@ pub fn show(ui: &mut Ui, library: &Library, material: &str, edit: &mut MaterialE
     let count = (((room.x - 40.0) / COLUMN_WIDTH) as usize).clamp(1, MOST_COLUMNS);
     row(ui, "Preset", "Replaces the material, textures and all. Its labels stay.", |ui| {
         let list = ComboBox::from_id_salt("preset").selected_text(current).truncate();
-        let list = list.height((room.y - 160.0).max(200.0)).show_ui(ui, |ui| {
+        let list = list.height((room.y - 40.0).max(200.0)).show_ui(ui, |ui| {
             ui.set_width(count as f32 * COLUMN_WIDTH);
             let spacing = ui.spacing_mut();
             (spacing.item_spacing.y, spacing.button_padding.y, spacing.interact_size.y) =

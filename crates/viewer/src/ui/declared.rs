@@ -7,7 +7,8 @@ use egui::emath::Numeric;
 use egui::{ComboBox, Slider, Ui};
 use glam::Vec3;
 
-use crate::ui::widgets::{color_button, optional_row, row, segments, slider};
+use crate::ui::color::color_button;
+use crate::ui::widgets::{optional_row, row, segments, slider};
 
 /// Where a logarithmic slider that starts at zero goes next.
 const SMALLEST_POSITIVE: f64 = 0.05;

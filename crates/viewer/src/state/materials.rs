@@ -1,0 +1,59 @@
+//! Drops, copies and unlinks materials.
+
+use std::collections::BTreeSet;
+
+use candela_device::Picked;
+use candela_document::ObjectId;
+
+use super::State;
+use crate::dressing::{self, Finish};
+
+const WITHOUT_MAPS: &str = ", without the textures that are the model's own";
+
+impl State {
+    pub fn drop_material(&mut self, on: Option<Picked>, finish: &Finish, to_all: bool) {
+        let Some(Picked { object, material, .. }) = on else { return };
+        self.controls.select_object(Some(object));
+        self.controls.selection.material = material;
+        self.dress_selection(finish, to_all);
+    }
+
+    pub fn dress_selection(&mut self, finish: &Finish, to_all: bool) {
+        let parts = if to_all { BTreeSet::new() } else { self.selected_parts() };
+        let (Some(scene), controls) = (&self.scene, &mut self.controls) else { return };
+        let material = controls.selection.material;
+        let name = dressing::dress(scene, &mut controls.job.scene.edits, material, &parts, finish);
+        self.awaited_material = name.filter(|name| scene.catalog.material_named(name).is_none());
+    }
+
+    pub fn copy_material(&mut self) {
+        let Some((finish, caveat)) = self.selected_finish() else { return };
+        self.notice = Some(format!("Copied {}{caveat}", finish.name));
+        self.copied_material = Some(finish);
+    }
+
+    /// The selected parts get a copy, which the others do not follow.
+    pub fn unlink_material(&mut self) {
+        let Some((finish, caveat)) = self.selected_finish().filter(|_| self.can_unlink()) else { return };
+        self.dress_selection(&finish, false);
+        self.notice = Some(format!("The selection has its own copy of {}{caveat}", finish.name));
+    }
+
+    pub fn can_unlink(&self) -> bool {
+        let (parts, shown) = (self.selected_parts(), self.controls.job.scene.edits.shown());
+        let Some(scene) = self.scene.as_ref().filter(|_| !parts.is_empty()) else { return false };
+        dressing::wearers(scene, &shown, self.controls.selection.material).any(|part| !parts.contains(&part))
+    }
+
+    fn selected_finish(&self) -> Option<(Finish, &'static str)> {
+        let (edits, material) = (&self.controls.job.scene.edits, self.controls.selection.material);
+        let (finish, loses_maps) = dressing::copy_of(self.scene.as_ref()?, edits, material)?;
+        Some((finish, if loses_maps { WITHOUT_MAPS } else { "" }))
+    }
+
+    fn selected_parts(&self) -> BTreeSet<ObjectId> {
+        let parts =
+            |scene: &std::sync::Arc<_>| crate::nodes::objects_under(scene, &self.controls.selected_nodes());
+        self.scene.as_ref().map(parts).unwrap_or_default()
+    }
+}

@@ -1,0 +1,134 @@
+//! The shot's variants, and the export of its cameras in each.
+
+use std::collections::BTreeSet;
+
+use candela_document::{Edits, SceneSummary, Shot, Variant};
+use egui::{ComboBox, Sides, TextEdit, Ui};
+
+use crate::action::Action;
+use crate::path_prompt::Purpose;
+use crate::state::State;
+use crate::ui::Reply;
+use crate::ui::icons::{self, Icon};
+use crate::ui::widgets::{counted, note, primary_button, row, section, slider};
+use crate::variants;
+
+const NO_VARIANT: &str = "Default";
+
+pub fn show(ui: &mut Ui, state: &State, scene: &SceneSummary, reply: &mut Reply) {
+    section(ui, "Variants of the shot", |ui| {
+        if !scene.variants.is_empty() {
+            of_file(ui, scene, reply);
+        }
+        own(ui, &mut reply.controls.job.scene.edits);
+    });
+    section(ui, "Queue", |ui| queue(ui, state, scene, reply));
+}
+
+fn of_file(ui: &mut Ui, scene: &SceneSummary, reply: &mut Reply) {
+    let Reply { controls, actions, .. } = reply;
+    let current = controls.job.scene.variant.as_deref();
+    row(ui, "The file's", "Its sets of materials. A change loads the model again.", |ui| {
+        let list = ComboBox::from_id_salt("variant").selected_text(current.unwrap_or(NO_VARIANT)).truncate();
+        let list = list.show_ui(ui, |ui| {
+            for variant in [None].into_iter().chain(scene.variants.iter().map(|name| Some(&name[..]))) {
+                let option = ui.selectable_label(variant == current, variant.unwrap_or(NO_VARIANT));
+                if option.clicked() && variant != current {
+                    actions.push(Action::ChooseVariant(variant.map(String::from)));
+                }
+            }
+        });
+        list.response
+    });
+}
+
+fn own(ui: &mut Ui, edits: &mut Edits) {
+    note(
+        ui,
+        "While a variant shows, it takes your changes to materials, to what is hidden and to the lights. Choose one at the top of the picture.",
+    );
+    let taken = BTreeSet::from_iter(edits.variants.iter().map(|variant| variant.name.clone()));
+    let shown = edits.shown_variant().cloned();
+    let (adds, deletes) = Sides::new().show(
+        ui,
+        |ui| ui.button("New variant").on_hover_text("It starts as the one that shows.").clicked(),
+        |ui| {
+            ui.add_enabled(shown.is_some(), icons::button(Icon::Trash2))
+                .accessible_name("Delete the variant")
+                .clicked()
+        },
+    );
+    if adds
+        && let Some(name) = (1..).map(|number| format!("Variant {number}")).find(|name| !taken.contains(name))
+    {
+        edits.variants.push(Variant { name: name.clone(), ..shown.unwrap_or_default() });
+        return edits.variant = Some(name);
+    }
+    if deletes {
+        let name = edits.variant.take();
+        edits.variants.retain(|variant| Some(&variant.name) != name.as_ref());
+    }
+    let edits_place = edits.variants.iter().position(|variant| Some(&variant.name) == edits.variant.as_ref());
+    let Some(variant) = variants::shown_mut(edits) else { return };
+    // On the way to a name, the text may be empty or another variant's.
+    let id = egui::Id::unique(("typed name", edits_place));
+    let mut typed = ui.data_mut(|data| data.remove_temp(id)).unwrap_or(variant.name.clone());
+    let field = row(ui, "Name", "It goes into the names of the exported files.", |ui| {
+        ui.add(TextEdit::singleline(&mut typed).desired_width(f32::INFINITY))
+    });
+    if field.changed() && !typed.trim().is_empty() && !taken.contains(typed.trim()) {
+        variant.name = typed.trim().into();
+    }
+    if field.has_focus() {
+        ui.data_mut(|data| data.insert_temp(id, typed));
+    }
+    let mut strength = variant.environment_strength.unwrap_or(1.0);
+    let tip = "Multiplies the environment's light in this variant, as for a night.";
+    if row(ui, "Environment", tip, |ui| ui.add(slider(&mut strength, 0.0..=2.0))).changed() {
+        variant.environment_strength = Some(strength);
+    }
+    edits.variant = Some(variant.name.clone());
+}
+
+fn queue(ui: &mut Ui, state: &State, scene: &SceneSummary, reply: &mut Reply) {
+    let (job, [cameras_out, variants_out]) = (&reply.controls.job, &mut reply.controls.left_out);
+    let cameras = job.named_cameras(scene, 1.0).into_iter().map(|camera| camera.name).collect();
+    let cameras =
+        choose(ui, "Cameras", cameras, cameras_out, "The view as it is now. The Camera panel keeps others.");
+    let variants =
+        choose(ui, "In the variants", job.variant_names(scene), variants_out, "The shot as it shows now.");
+    let shots = Shot::product(&cameras, &variants);
+    ui.add_space(4.0);
+    let label = format!("Export {}…", counted(shots.len(), "picture"));
+    if ui
+        .add_enabled(state.export.is_none(), primary_button(&label))
+        .on_hover_text("At the Output panel's size and quality.")
+        .clicked()
+    {
+        reply.actions.push(Action::Browse(Purpose::ExportShots(shots)));
+    }
+}
+
+/// Returns those that are ticked.
+fn choose(
+    ui: &mut Ui,
+    title: &str,
+    mut names: Vec<String>,
+    left_out: &mut BTreeSet<String>,
+    if_none: &str,
+) -> Vec<String> {
+    ui.label(title);
+    names.retain(|name| {
+        let mut is_in = !left_out.contains(name);
+        if ui.checkbox(&mut is_in, name).accessible_name(format!("Export {name}")).changed()
+            && !left_out.remove(name)
+        {
+            left_out.insert(name.clone());
+        }
+        is_in
+    });
+    if names.is_empty() {
+        note(ui, if_none);
+    }
+    names
+}
