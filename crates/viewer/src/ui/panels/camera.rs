@@ -39,11 +39,11 @@ pub fn show(ui: &mut Ui, state: &State, reply: &mut Reply) {
     if camera != before {
         reply.controls.camera = Some(camera);
     }
+    section(ui, "Picture", |ui| picture(ui, scene, &mut reply.controls.job));
     section(ui, "Cameras", |ui| {
         buttons(ui, &SIDES).into_iter().for_each(|side| reply.move_camera(state, Move::LookFrom(side)));
         named(ui, scene, camera, aspect, &mut reply.controls);
     });
-    section(ui, "Picture", |ui| picture(ui, scene, &mut reply.controls.job));
 }
 
 fn lens(ui: &mut Ui, camera: &mut Camera, sensor_height_mm: f32) {
