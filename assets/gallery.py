@@ -107,7 +107,9 @@ def write_label(path: Path) -> None:
 
     def texel(x: float, y: float) -> bytes:
         flame = hypot(x / max(0.62 - 0.75 * (y + 0.15), 0.01), (y - 0.06) / 1.6) < 0.2
-        is_ink = abs(hypot(x, y - 0.06) - 0.52) < 0.012 or abs(abs(y) - 0.84) < 0.008 or abs(y + 0.64) < 0.03 > abs(x) - 0.4
+        is_ink = (
+            abs(hypot(x, y - 0.06) - 0.52) < 0.012 or abs(abs(y) - 0.84) < 0.008 or abs(y + 0.64) < 0.03 > abs(x) - 0.4
+        )
         is_paper = hypot(max(abs(x) - 0.88, 0), max(abs(y) - 0.88, 0)) < 0.1
         return bytes((*((196, 70, 20) if flame else (40, 30, 25) if is_ink else (238, 228, 204)), 255 * is_paper))
 
@@ -141,9 +143,9 @@ def view(eye: Point, target: Point, lens: str, studio: str, strength: float) -> 
 def diamond(folder: Path) -> None:
     floor(0.5)
     brilliant("Diamond", "Diamond", (0, 0, 0), 0.02, radians(-12))
-    lamps = spot((-0.1, 0.22, 0.2), (0, 0.005, 0), 7, 36)
-    materials = {"Diamond": 'from = "Diamond"', "Table": "base_color = [0.07, 0.07, 0.07]"}
-    save(folder, "diamond", materials, view((0.02, 0.13, 0.17), (0, 0.012, 0), "fov_degrees = 20", "soft", 0.25) + lamps)
+    lamps = spot((0.02, 0.3, 0.08), (0, 0.015, -0.003), 90, 6.5)
+    materials = {"Diamond": 'from = "Diamond"', "Table": "base_color = [0.2, 0.2, 0.2]\nspecular_weight = 0"}
+    save(folder, "diamond", materials, view((0.02, 0.13, 0.17), (0, 0.012, 0), "fov_degrees = 24", "soft", 0.2) + lamps)
 
 
 def bottle(folder: Path) -> None:
@@ -152,7 +154,15 @@ def bottle(folder: Path) -> None:
     inside: Profile = [(0.0105, 0.172), (0.039, 0.148), (0.039, 0.124), (0.039, 0.018), (0.039, 0.012), (0.033, 0.012)]
     neck: Profile = [(0.014, 0.19), (0.014, 0.218), (0.014, 0.22), (0.0105, 0.22), (0.0105, 0.218), (0.0105, 0.19)]
     lathe("Bottle", "Bottle", (0, 0, 0), rounded([(0, 0.0002), *outside, *neck, *inside, (0, 0.012)], 3), 96)
-    fill: Profile = [(0, 0.011), (0.037, 0.011), (0.04, 0.011), (0.04, 0.014), (0.04, 0.119), (0.04, 0.12), (0.038, 0.12)]
+    fill: Profile = [
+        (0, 0.011),
+        (0.037, 0.011),
+        (0.04, 0.011),
+        (0.04, 0.014),
+        (0.04, 0.119),
+        (0.04, 0.12),
+        (0.038, 0.12),
+    ]
     lathe("Whisky", "Whisky", (0, 0, 0), rounded([*fill, (0, 0.12)], 1), 96)
     cap: Profile = [(0, 0.2202), (0.016, 0.2202), (0.018, 0.2202), (0.018, 0.222), (0.018, 0.236), (0.018, 0.238)]
     lathe("Stopper", "Stopper", (0, 0, 0), rounded([*cap, (0.016, 0.238), (0, 0.238)]), 48)
@@ -169,7 +179,12 @@ def bottle(folder: Path) -> None:
         "Table": 'from = "White marble"\nsubsurface_weight = 0\nspecular_roughness = 0.5\nscale = 5\nbase_color = [0.5, 0.5, 0.5]\npattern_color = [0.25, 0.25, 0.26]',
     }
     lamps = spot((-0.8, 0.7, -0.35), (0.05, 0.03, 0.05), 4.5, 50)
-    save(folder, "bottle", materials, view((0.2, 0.4, 0.9), (0.06, 0.095, 0.05), "fov_degrees = 21", "soft", 0.45) + lamps)
+    save(
+        folder,
+        "bottle",
+        materials,
+        view((0.2, 0.4, 0.9), (0.06, 0.095, 0.05), "fov_degrees = 21", "soft", 0.45) + lamps,
+    )
 
 
 def sheet(folder: Path) -> None:
@@ -180,7 +195,11 @@ def sheet(folder: Path) -> None:
     rows = -(-len(library) // SHEET_COLUMNS)
     for number, (family, name, keys) in enumerate(library):
         row, column = divmod(number, SHEET_COLUMNS)
-        at = (SHEET_PITCH * (column - (SHEET_COLUMNS - 1) / 2), 0.0, SHEET_PITCH * (row - (rows - 1) / 2) / sin(SHEET_SLANT))
+        at = (
+            SHEET_PITCH * (column - (SHEET_COLUMNS - 1) / 2),
+            0.0,
+            SHEET_PITCH * (row - (rows - 1) / 2) / sin(SHEET_SLANT),
+        )
         materials[name] = f'from = "{name}"' + ("\nscale = 0.2" if keys.get("pattern") == "bricks" else "")
         if family == "Liquid" and name != "Ice":
             tumbler(name, "Tumbler", name, at, 0.06)
@@ -196,7 +215,12 @@ def sheet(folder: Path) -> None:
             ball(name, name, (at[0], 0.0002, at[2]), 0.048, 32)
     eye = (0.0, 0.04 + 4 * sin(SHEET_SLANT), 4 * cos(SHEET_SLANT))
     size = f"[output]\nsize = [{200 * SHEET_COLUMNS}, {200 * rows}]\n"
-    save(folder, "library", materials, view(eye, (0, 0.04, 0), f"orthographic_height = {rows * SHEET_PITCH}", "soft", 1) + size)
+    save(
+        folder,
+        "library",
+        materials,
+        view(eye, (0, 0.04, 0), f"orthographic_height = {rows * SHEET_PITCH}", "soft", 1) + size,
+    )
 
 
 def main() -> None:

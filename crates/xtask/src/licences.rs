@@ -30,6 +30,9 @@ const ALLOWED: &[&str] = &[
 /// Used unchanged. The MPL then asks only that users be told where its source is.
 const ALLOWED_UNDER_MPL: &[&str] = &["option-ext"];
 
+const PREFACE: &str = "Candela holds these crates. Their source is at https://crates.io.
+The icons in lucide-icons are copyright Lucide Contributors (ISC), and in part Cole Bemis, for Feather (MIT).\n\n";
+
 fn check(name: &str, licence: &str) -> Result<()> {
     let is_allowed = |requirement: &LicenseReq| {
         let id = requirement.license.id().map_or("", |id| id.name);
@@ -48,7 +51,7 @@ pub fn notices() -> Result<String> {
     let metadata = "metadata --locked --format-version 1 --filter-platform host-tuple";
     let metadata: Value = serde_json::from_str(&output(cargo().args(metadata.split(' ')))?)?;
 
-    let mut notices = String::from("Candela holds these crates. Their source is at https://crates.io.\n\n");
+    let mut notices = String::from(PREFACE);
     let mut users_of_text = BTreeMap::<String, BTreeSet<&str>>::new();
     for package in metadata["packages"].as_array().context("cargo lists no packages")? {
         let [name, version, licence, manifest] = ["name", "version", "license", "manifest_path"]
@@ -63,7 +66,8 @@ pub fn notices() -> Result<String> {
             "{}",
             format!("{name} {version} ({licence}) {}", Vec::from_iter(authors).join(", ")).trim()
         )?;
-        for text in licence_texts(Path::new(manifest))? {
+        let own_texts = licence_texts(Path::new(manifest))?;
+        for text in if own_texts.is_empty() { standard_texts(licence)? } else { own_texts } {
             users_of_text.entry(text).or_default().insert(name);
         }
     }
@@ -71,6 +75,13 @@ pub fn notices() -> Result<String> {
         write!(notices, "\n\n==== {}\n\n{text}\n", Vec::from_iter(users).join(", "))?;
     }
     Ok(notices)
+}
+
+/// For a crate that names its licences and brings no file.
+fn standard_texts(licence: &str) -> Result<Vec<String>> {
+    let expression = Expression::parse_mode(licence, ParseMode::LAX)?;
+    let ids = expression.requirements().filter_map(|it| it.req.license.id());
+    Ok(ids.map(|id| id.text().trim().to_owned()).collect())
 }
 
 fn licence_texts(manifest: &Path) -> Result<Vec<String>> {
@@ -91,7 +102,13 @@ fn licence_texts(manifest: &Path) -> Result<Vec<String>> {
 
 #[cfg(test)]
 mod tests {
-    use super::check;
+    use super::{check, standard_texts};
+
+    #[test]
+    fn each_named_licence_has_its_text() {
+        let texts = standard_texts("MIT AND ISC").unwrap();
+        assert!(texts.len() == 2 && texts[0].contains("MIT License") && texts[1].contains("ISC License"));
+    }
 
     #[test]
     fn a_crate_passes_only_if_it_can_be_had_under_allowed_licences() {

@@ -165,8 +165,17 @@ fn leaves_no_seam_and_saves_what_it_shows(id: DeviceId, method: DenoiseMethod) {
         exposed.strip = Some(strip);
         lab.codes(&exposed)[32 * 1000..32 * 1400].to_vec()
     });
-    let difference = largest_difference(&cut, &whole);
-    assert!(difference <= 1, "{difference}");
+    if method != DenoiseMethod::Optix {
+        let difference = largest_difference(&cut, &whole);
+        return assert!(difference <= 1, "{difference}");
+    }
+    // OptiX's answer depends on all of its window, so what counts is that the picture takes no step at the cut.
+    let cut_row = Strip::all(2336, 1.0)[0].core.end as usize - 1000;
+    let step = |image: &[[u8; 4]]| {
+        let [above, below] = [cut_row - 1, cut_row].map(|row| image[32 * row..][..32].as_flattened());
+        above.iter().zip(below).map(|(a, b)| f32::from(a.abs_diff(*b))).sum::<f32>() / (32.0 * 3.0)
+    };
+    assert!(step(&cut) <= step(&whole) + 1.0, "{} against {}", step(&cut), step(&whole));
 }
 
 fn shows_a_region_as_it_saves_it(id: DeviceId, method: DenoiseMethod) {
