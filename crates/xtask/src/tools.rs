@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, ensure};
 
 /// It writes PTX 8.0, which drivers from 525 on compile.
-const NVRTC_WHEEL: &str = "nvidia-cuda-nvrtc-cu12==12.0.140";
+pub const NVRTC_WHEEL: &str = "nvidia-cuda-nvrtc-cu12==12.0.140";
 
 /// The kernels' native build needs GCC.
 pub const WINDOWS_TARGET: &str = "x86_64-pc-windows-gnu";

@@ -216,7 +216,8 @@ impl Header {
         if text_of(&meta, CHECKSUM_ATTRIBUTE) != Some(checksum(text).as_bytes()) {
             return Err("its label is damaged: it does not match its checksum".into());
         }
-        let header: Self = serde_json::from_slice(text).map_err(damaged)?;
+        let mut header: Self = serde_json::from_slice(text).map_err(damaged)?;
+        header.label.recipe.migrate();
         let size = meta.headers[0].layer_size;
         header.settings.check()?;
         let (layout, Cursor { samples, row, pass_samples }) =

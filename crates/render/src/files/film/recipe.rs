@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use candela_document::{AddedModel, Job, Lighting, SceneSummary, Turn, place_of};
+use candela_document::{AddedModel, Job, Lighting, MaterialEdit, SceneSummary, Turn, place_of};
 use candela_scene::{Material, Slot};
 use candela_settings::RenderSettings;
 use rayon::prelude::*;
@@ -81,6 +81,22 @@ impl Recipe {
         }
         namesakes.retain(|_, paths| paths.len() > 1);
         Ok(Self { entries, namesakes })
+    }
+
+    /// Films from before OpenPBR have a material's sheen and absorption under the keys of project formats 1 and 2.
+    pub(super) fn migrate(&mut self) {
+        for (name, entry) in std::mem::take(&mut self.entries) {
+            if let Some((material, fields)) = converted(&name, &entry) {
+                flatten(material.into(), &fields, &mut self.entries);
+                continue;
+            }
+            let slot = |word: &str| word.replace("sheen_", "fuzz_");
+            let name = ["sheen_color", "sheen_roughness"].iter().fold(name, |name, old| {
+                let spellings = [format!(".textures.{old}"), format!(" {old} texture{CONTENTS}")];
+                spellings.iter().fold(name, |name, spelling| name.replace(spelling, &slot(spelling)))
+            });
+            self.entries.insert(name, entry);
+        }
     }
 
     /// Only what it says of the files' contents.
@@ -216,6 +232,18 @@ fn name_by_fields(materials: &mut Value) {
     }
 }
 
+/// The material's entry name, and the fields that have taken this entry's place.
+fn converted<'a>(name: &'a str, entry: &str) -> Option<(&'a str, Value)> {
+    let (material, key) = name.rsplit_once('.').filter(|_| name.starts_with("edits.materials."))?;
+    if !["sheen_color", "sheen_roughness", "absorption"].contains(&key) {
+        return None;
+    }
+    let edit: MaterialEdit = serde_json::from_str(&format!(r#"{{"{key}":{entry}}}"#)).ok()?;
+    let mut materials = json!({ material: edit });
+    name_by_fields(&mut materials);
+    Some((material, materials[material].take()))
+}
+
 /// A file that the user chose goes by its role, so that it may be renamed. The model names the others.
 fn chosen_files(job: &Job) -> Vec<(String, &Path)> {
     let mut files = Vec::from_iter(job.scene.path.as_deref().map(|path| (MODEL.to_owned(), path)));
@@ -315,6 +343,26 @@ mod tests {
         assert!(!usual.entries.contains_key("model.variant"));
         job.scene.variant = Some("Red".into());
         assert_eq!(usual.must_match(&recipe(&job)), Err("--variant is off, not Red".into()));
+    }
+
+    #[test]
+    fn a_recipe_from_before_openpbr_matches_that_of_its_project() {
+        let edit = json!({ "sheen_color": [0, 0.5, 0], "sheen_roughness": 0.75, "absorption": [0, 2, 4] });
+        let mut job = Job::default();
+        *job.scene.edits.material_mut("a.b") = serde_json::from_str(&edit.to_string()).unwrap();
+        let mut stored = recipe(&Job::default());
+        flatten("edits.materials.a.b".into(), &edit, &mut stored.entries);
+        stored.migrate();
+        assert_eq!(stored.must_match(&recipe(&job)), Ok(()));
+        assert!(stored.must_match(&recipe(&Job::default())).is_err());
+
+        let names =
+            |slot| [format!("edits.materials.a.textures.{slot}"), format!("the a {slot} texture{CONTENTS}")];
+        let with =
+            |slot| Recipe { entries: names(slot).map(|it| (it, "1".into())).into(), ..Recipe::default() };
+        let mut stored = with("sheen_color");
+        stored.migrate();
+        assert_eq!(stored, with("fuzz_color"));
     }
 
     #[test]
