@@ -54,6 +54,9 @@ pub struct Edits {
     pub up: Option<UpAxis>,
     /// The job takes Y for an axis that only the model's shape suggests.
     pub doubts_hunches: bool,
+    /// The file's camera that the job has chosen, where a sweep has no point to face.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub faced_camera: Option<String>,
 }
 
 impl Edits {
@@ -86,14 +89,21 @@ impl Edits {
         self.materials.entry(name.to_owned()).or_insert(followed)
     }
 
-    /// The labels stay. `EVERY_MATERIAL` here reaches those with edits of their own too.
+    /// In every variant too. The labels stay. `EVERY_MATERIAL` here reaches those with edits of their own too.
     pub fn replace_material(&mut self, name: &str, with: &MaterialEdit) {
-        if name == Self::EVERY_MATERIAL {
-            let of_stage = self.stage.and_then(|_| self.materials.remove_entry(Stage::NAME));
-            self.materials.values_mut().for_each(|edit| edit.replace(with));
-            self.materials.extend(of_stage);
-        }
+        let (has_stage, is_the_stage) = (self.stage.is_some(), self.is_the_stage(name));
         self.material_mut(name).replace(with);
+        for Variant { materials, .. } in &mut self.variants {
+            // Without an edit of its own there, the variant's edit of every material would cover it.
+            if let Some(every) = materials.get(Self::EVERY_MATERIAL).filter(|_| !is_the_stage).cloned() {
+                materials.entry(name.to_owned()).or_insert(every);
+            }
+        }
+        let is_reached =
+            |own: &str| own == name || (name == Self::EVERY_MATERIAL && !(has_stage && own == Stage::NAME));
+        let of_variants = self.variants.iter_mut().flat_map(|variant| &mut variant.materials);
+        let reached = self.materials.iter_mut().chain(of_variants).filter(|(own, _)| is_reached(own));
+        reached.for_each(|(_, edit)| edit.replace(with));
     }
 
     /// Gives an `up` to the labels that have none.

@@ -34,7 +34,7 @@ pub struct UserGroup {
 #[serde(deny_unknown_fields)]
 pub struct Stage {
     pub kind: StageKind,
-    /// A point that a sweep is open towards. With none, the first view's eye.
+    /// A point that a sweep is open towards. With none, the eye of `Edits::faced_camera` or of the first view.
     #[serde(default, deserialize_with = "checked::coordinate")]
     pub faces: Option<DVec3>,
 }

@@ -7,6 +7,8 @@ mod lighting;
 mod limits;
 mod settings;
 mod shots;
+#[cfg(test)]
+mod tests;
 mod turntable;
 
 use std::collections::BTreeSet;
@@ -144,9 +146,10 @@ impl Job {
     /// Makes settings of the up axis and the exposure that it has found, so that they outlast the model and the camera.
     pub fn pin(&mut self, scene: &SceneSummary) {
         let up = self.scene.edits.up_in(scene.upright);
+        let faced_camera = self.scene.edits.faced_camera.take();
         if let Some(sweep) = self.scene.edits.stage.as_mut().filter(|stage| stage.kind == StageKind::Sweep) {
             // Once it is read again, it would turn to the camera of that time.
-            sweep.faces.get_or_insert(scene.first_eye(up));
+            sweep.faces.get_or_insert(scene.eye_of(faced_camera.as_deref(), up));
         }
         // They must not turn with the axis that is named here.
         self.scene.edits.stand_labels(scene.upright.axis);
@@ -164,8 +167,10 @@ impl Job {
             || added.iter().any(|model| model.up_axis.is_some());
         edits.up = self.environment.up.or(self.camera.implied_up_axis()).filter(|_| matters);
         edits.doubts_hunches = matters && self.camera.doubts_hunches();
+        edits.faced_camera = None;
         if let Some(sweep) = edits.stage.as_mut().filter(|stage| stage.kind == StageKind::Sweep) {
             sweep.faces = sweep.faces.or(self.camera.given_eye());
+            edits.faced_camera = self.file_camera.clone().filter(|_| sweep.faces.is_none());
         }
     }
 
@@ -184,13 +189,15 @@ impl Job {
         files.filter(|&path| seen.insert(place_of(path))).cloned().collect()
     }
 
-    /// Refuses an output that would replace one of the files that it reads.
+    /// Refuses an output that would replace one of the files that it reads, or an image of any of the project's variants.
     pub fn check_outputs(
         &self,
         scene: &SceneSummary,
         outputs: impl IntoIterator<Item = impl AsRef<Path>>,
     ) -> Result<(), String> {
-        let inputs = BTreeSet::from_iter(self.files(scene).iter().flat_map(|path| path.canonicalize()));
+        let files = self.files(scene);
+        let inputs = files.iter().chain(self.scene.edits.texture_paths());
+        let inputs = BTreeSet::from_iter(inputs.flat_map(|path| path.canonicalize()));
         let is_input = |path: &Path| path.canonicalize().is_ok_and(|path| inputs.contains(&path));
         outputs.into_iter().find(|path| is_input(path.as_ref())).map_or(Ok(()), |path| {
             Err(format!("cannot write {}: the render reads it; name another file", path.as_ref().display()))

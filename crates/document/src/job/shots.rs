@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Focus, Job, Turn};
 use crate::SceneSummary;
+use crate::model::find_named;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct NamedCamera {
@@ -37,16 +38,12 @@ impl Job {
 
     /// The project's, and then those of the file that have other names.
     pub fn variant_names(&self, scene: &SceneSummary) -> Vec<String> {
-        let mut names = Vec::from_iter(self.scene.edits.variants.iter().map(|variant| variant.name.clone()));
-        for name in &scene.variants {
-            names.extend((!names.contains(name)).then(|| name.clone()));
-        }
-        names
+        self.scene.variant_names(&scene.variants)
     }
 
     /// A name that is not the project's is looked up once the file has been read.
     pub fn choose_camera(&mut self, name: &str) {
-        let own = self.cameras.iter().find(|own| own.name == name);
+        let own = find_named(&self.cameras, |own| &own.name, name);
         self.camera.base = own.map(|own| own.camera);
         self.focus = own.map(|own| own.focus.clone()).unwrap_or_default();
         self.file_camera = own.is_none().then(|| name.to_owned());
@@ -55,7 +52,7 @@ impl Job {
     pub(super) fn base_camera(&self, scene: &SceneSummary, aspect: f32) -> Result<Option<Camera>, String> {
         let (None, Some(name)) = (self.camera.base, &self.file_camera) else { return Ok(self.camera.base) };
         let known = self.named_cameras(scene, aspect);
-        known.iter().find(|it| it.name == *name).map(|it| Some(it.camera)).ok_or_else(|| {
+        find_named(&known, |it| &it.name, name).map(|it| Some(it.camera)).ok_or_else(|| {
             let names = Vec::from_iter(known.iter().map(|it| format!("{:?}", it.name))).join(", ");
             format!(
                 "there is no camera {name:?}; the scene has {}",

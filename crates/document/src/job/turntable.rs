@@ -59,7 +59,8 @@ impl Turn {
         let rotation = DQuat::from_axis_angle(up.vector(), degrees.to_radians());
         let (mut edits, lamp_names) = (job.scene.edits.shown().into_owned(), job.scene.edits.lamp_names());
         let sweep = edits.stage.as_mut().filter(|stage| stage.kind == StageKind::Sweep);
-        let faced = sweep.map(|sweep| sweep.faces.get_or_insert_with(|| scene.first_eye(up)));
+        let eye = || scene.eye_of(job.scene.edits.faced_camera.as_deref(), up);
+        let faced = sweep.map(|sweep| sweep.faces.get_or_insert_with(eye));
         let moved = edits.lights.iter_mut().filter(|(name, _)| lamp_names.contains(name));
         let others = moved.flat_map(|(_, edit)| &mut edit.position).chain(faced);
         let lamps = edits.lamps.iter_mut().flat_map(|lamp| [&mut lamp.position, &mut lamp.target]);

@@ -29,6 +29,7 @@ use self::arrangement::Arrangement;
 pub use self::arranging::Node;
 pub use self::catalog::Catalog;
 pub use self::graph::{Group, GroupId, Object, ObjectId, Pose, SceneGraph};
+pub(crate) use self::names::find_named;
 pub use self::names::name_cameras_and_lights;
 use self::reach::Reach;
 pub use self::request::{BuiltScene, SceneRequest};
@@ -154,8 +155,9 @@ impl Model {
         let mut objects = self.arrangement.follow(&edits, last_edits, &catalog, &self.scene);
         let extent = if objects.is_empty() && !graph { last.extent.clone() } else { self.measure(&objects) };
         if let Some((built, stage)) = self.stage.zip(edits.stage) {
-            let following =
-                built.following(&extent, stage.faces.unwrap_or_else(|| self.unedited.first_eye(up)));
+            let faces =
+                stage.faces.unwrap_or_else(|| self.unedited.eye_of(edits.faced_camera.as_deref(), up));
+            let following = built.following(&extent, faces);
             objects.extend(self.arrangement.place_stage(following, &edits, &catalog, &self.scene));
         }
         let triangles = if objects.is_empty() && !graph { last.triangles } else { self.shown_triangles() };

@@ -29,6 +29,19 @@ pub(super) fn free(wanted: &str, is_taken: impl Fn(&str) -> bool) -> String {
     name
 }
 
+/// The one of that name, or else the only one whose name differs from it just in letter case.
+pub(crate) fn find_named<'a, T>(
+    among: &'a [T],
+    name_of: impl Fn(&T) -> &String,
+    wanted: &str,
+) -> Option<&'a T> {
+    among.iter().find(|it| name_of(it) == wanted).or_else(|| {
+        let wanted = wanted.to_lowercase();
+        let mut alike = among.iter().filter(|it| name_of(it).to_lowercase() == wanted);
+        alike.next().filter(|_| alike.next().is_none())
+    })
+}
+
 /// Gives each the name that edits and flags know it by.
 pub fn name_cameras_and_lights(scene: &mut Scene) {
     for (names, count, kind) in [

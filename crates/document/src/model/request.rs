@@ -7,7 +7,7 @@ use candela_scene::{Light, LoadOptions, Progress, Sample, Scene};
 use candela_settings::PackOptions;
 use serde::{Deserialize, Serialize};
 
-use super::names::free;
+use super::names::{find_named, free};
 use crate::{AddedModel, Edits};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -51,11 +51,41 @@ impl PartialEq for BuiltScene {
 impl SceneRequest {
     /// The models as their files have them, in one scene.
     pub fn read(&self, progress: &Progress) -> Result<Scene, String> {
+        let scene = self.read_in(self.variant.as_ref(), progress)?;
+        let has_files = self.path.is_some() || !self.added.is_empty();
+        let Some(wanted) = self.variant.as_ref().filter(|_| has_files) else { return Ok(scene) };
+        match find_named(&scene.variants, |name| name, wanted).cloned() {
+            Some(name) if name == *wanted => Ok(scene),
+            // Only now is it known how the files spell it.
+            Some(name) => {
+                drop(scene);
+                self.read_in(Some(&name), progress)
+            }
+            None => {
+                let known = self.variant_names(&scene.variants);
+                let names = Vec::from_iter(known.iter().map(|name| format!("{name:?}"))).join(", ");
+                let names = if known.is_empty() { "none" } else { &names };
+                Err(format!("there is no variant {wanted:?}; the scene has {names}"))
+            }
+        }
+    }
+
+    /// The project's, and then those of the files that have other names.
+    pub(crate) fn variant_names(&self, of_files: &[String]) -> Vec<String> {
+        let mut names = Vec::from_iter(self.edits.variants.iter().map(|variant| variant.name.clone()));
+        for name in of_files {
+            names.extend((!names.contains(name)).then(|| name.clone()));
+        }
+        names
+    }
+
+    /// A file that lacks the variant is read as it is.
+    fn read_in(&self, variant: Option<&String>, progress: &Progress) -> Result<Scene, String> {
         let options = LoadOptions {
             texture_folders: self.texture_folders.clone(),
             skip_textures: self.pack.clay,
-            variant: self.variant.clone(),
-            may_lack_variant: !self.added.is_empty(),
+            variant: variant.cloned(),
+            may_lack_variant: true,
         };
         let load = |path| candela_scene::load(path, &options, progress).map_err(|error| error.to_string());
         let mut scene = match (&self.path, &self.built) {
@@ -69,10 +99,7 @@ impl SceneRequest {
             let joined = scene.join(load(&model.path)?, &model.name, model.shot_from_file(up, unit));
             joined.map_err(|cause| format!("{}: {cause}", model.path.display()))?;
         }
-        match self.variant.as_ref().filter(|name| !self.added.is_empty() && !scene.variants.contains(name)) {
-            Some(name) => Err(format!("there is no variant {name:?}; the models have {:?}", scene.variants)),
-            None => Ok(scene),
-        }
+        Ok(scene)
     }
 
     /// Where its file puts it.
@@ -91,9 +118,9 @@ impl SceneRequest {
     /// One of the project's, which is a mere edit and goes over the file's that is chosen. Or else one of the file's,
     /// for which that must be read again.
     pub fn choose_variant(&mut self, name: &str) {
-        let is_own = self.edits.variants.iter().any(|variant| variant.name == name);
-        self.edits.variant = is_own.then(|| name.to_owned());
-        if !is_own {
+        let own = find_named(&self.edits.variants, |variant| &variant.name, name);
+        self.edits.variant = own.map(|variant| variant.name.clone());
+        if self.edits.variant.is_none() {
             self.variant = Some(name.to_owned());
         }
     }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use candela_scene::{Camera, Light, UpAxis, Upright};
 use glam::DVec3;
 
+use super::find_named;
 use crate::first_view::Survey;
 use crate::{Catalog, Edits, Extent};
 
@@ -43,8 +44,15 @@ pub struct SceneSummary {
 }
 
 impl SceneSummary {
+    /// Where the file's camera of that name looks from, or else the first view.
+    pub(crate) fn eye_of(&self, camera: Option<&str>, up: UpAxis) -> DVec3 {
+        let name = camera.and_then(|wanted| find_named(&self.camera_names, |name| name, wanted));
+        let named = self.camera_names.iter().zip(&self.cameras).find(|&(own, _)| Some(own) == name);
+        named.map_or_else(|| self.first_eye(up), |(_, camera)| camera.eye)
+    }
+
     /// Where the first view looks from, whatever the picture's shape.
-    pub(crate) fn first_eye(&self, up: UpAxis) -> DVec3 {
+    fn first_eye(&self, up: UpAxis) -> DVec3 {
         let surveyed = self.survey.as_ref().map(|survey| survey.first_view(up).camera());
         surveyed.unwrap_or_else(|| Camera::framing(self.first_extent.bounds, up, 1.0)).eye
     }

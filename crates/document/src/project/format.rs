@@ -191,6 +191,7 @@ impl From<Project> for ProjectFile {
             variant: own_variant,
             up: _,
             doubts_hunches: _,
+            faced_camera: _,
         } = edits;
         let sample = path.is_none().then_some(sample);
         let model = ModelFields {
