@@ -82,8 +82,8 @@ impl Studio {
         {
             command.env(format!("XDG_{name}_HOME"), self.path("home").join(folder));
         }
-        // Mesa complains if the caches' folder has no parent.
-        std::fs::create_dir_all(self.path("home")).unwrap();
+        // Mesa complains if its cache's folder has no parent.
+        command.env("MESA_SHADER_CACHE_DIR", env::temp_dir());
         if !self.has_oidn {
             command.env(crate::denoising::OIDN_FOLDER, self.path("home"));
         }

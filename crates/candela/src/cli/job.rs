@@ -157,8 +157,6 @@ struct DebugArguments {
     inject_count: Option<OrWord<u32>>,
 }
 
-const ALL: &str = "all";
-
 const STAGES: &[(&str, OrWord<StageKind>)] = &[
     ("ground", OrWord(Some(StageKind::Ground))),
     ("sweep", OrWord(Some(StageKind::Sweep))),
@@ -203,7 +201,7 @@ impl JobArguments {
 
     /// Of the cameras, and of the variants.
     pub fn wants_all(&self) -> [bool; 2] {
-        [&self.camera.camera, &self.scene.variant].map(|name| name.as_deref() == Some(ALL))
+        [&self.camera.camera, &self.scene.variant].map(|name| name.as_deref().is_some_and(Shot::means_all))
     }
 
     /// The flags go over the shot's camera.
@@ -248,7 +246,7 @@ impl JobArguments {
         self.set_settings(&mut project.job);
         self.set_materials(&mut project.job)?;
         let [camera, variant] =
-            [&self.camera.camera, &self.scene.variant].map(|it| it.clone().filter(|it| it != ALL));
+            [&self.camera.camera, &self.scene.variant].map(|it| it.clone().filter(|it| !Shot::means_all(it)));
         Ok(Project { job: self.job_of(&Shot { camera, variant }, &project.job), ..project })
     }
 

@@ -63,6 +63,11 @@ impl Job {
 }
 
 impl Shot {
+    /// Whether it asks for every camera or variant, in the place of a name.
+    pub fn means_all(name: &str) -> bool {
+        name.eq_ignore_ascii_case("all")
+    }
+
     /// Each camera in each variant. An empty list leaves the job's own.
     pub fn product(cameras: &[String], variants: &[String]) -> Vec<Self> {
         let choices =
@@ -156,6 +161,11 @@ mod tests {
             prop_assert_eq!((path.parent(), path.extension()), (Some(Path::new("out")), Some("png".as_ref())));
             prop_assert!(path.as_os_str().len() < 200);
         }
+    }
+
+    #[test]
+    fn all_may_be_in_any_letter_case() {
+        assert_eq!(["all", "ALL", "All", "Wall"].map(Shot::means_all), [true, true, true, false]);
     }
 
     #[test]
