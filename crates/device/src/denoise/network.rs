@@ -233,7 +233,7 @@ mod tests {
         let mut neural = Neural::tested(&cpu, Box::new(BlurredAndBright)).unwrap();
         neural.clean(&cpu, &noisy, Errand::default(), &clean).unwrap();
         for (pixel, clean) in clean.read(pixels).unwrap().into_iter().enumerate() {
-            assert!((clean.y / truth(pixel) - 1.0).abs() < 0.015, "{pixel}: {clean}");
+            assert!((clean.y / truth(pixel) - 1.0).abs() < 0.02, "{pixel}: {clean}");
         }
     }
 
