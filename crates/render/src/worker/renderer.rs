@@ -256,6 +256,7 @@ impl Renderer {
         let can_restart = !self.film.as_ref().is_some_and(Film::owes_first_frame);
         if let Some((brief, accumulation)) = self.pending.film.take_if(|_| can_restart) {
             tell_copying(FilmLayout::of(&brief.settings).bytes());
+            let began = Instant::now();
             let uploaded = self.upload(&brief.settings)?;
             let is_watched = self.frames.has_output() && accumulation.is_none() && !brief.recovering;
             let fill = self.tracer.paths_in_flight();
@@ -274,6 +275,7 @@ impl Renderer {
             if uploaded {
                 self.tell_memory()?;
             }
+            log::trace!("starting a film took {:.2?}", began.elapsed());
             self.film = Some(film);
         } else if self.preview_ends.is_some_and(|end| end <= Instant::now())
             && let Some(preview) = self.film.take()
@@ -423,8 +425,10 @@ impl Renderer {
         let end = if self.attended { first + 1 } else { stop_sample };
         tell(&Report::Busy { task: Task::Other, patience_seconds: PILOT_PATIENCE_SECONDS });
         self.tracer.compile_for(end)?;
-        film.run_clock_from(Instant::now());
+        let began = Instant::now();
+        film.run_clock_from(began);
         let prepared = self.tracer.prepare_pass(first..end)?;
+        log::trace!("preparing sample {first} took {:.2?}", began.elapsed());
         film.read_clock();
         Ok(prepared)
     }
