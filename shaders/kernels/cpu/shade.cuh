@@ -90,7 +90,9 @@ template <Shading S> DEVICE_NOINLINE void find_scatterers(const Job& job, Wave& 
     for (u32 i = 0; i < count; i++) {
         const auto& [path, slot] = wave.paths(round).entries[indices[i]];
         Shaded unused = {};
-        arrive<S>(job, {slot, wave.ids[slot], nullptr}, path, wave.hits[indices[i]], splat(1.0f), unused,
+        const Hit& hit = wave.hits[indices[i]];
+        Surface surface = surface_at<S>(job, path.ray(), hit);
+        arrive<S>(job, {slot, wave.ids[slot], nullptr}, path, hit, surface, splat(1.0f), unused,
                   [&](const Scatterer<S>& at) __attribute__((always_inline)) { scatterers.set(i, at); });
     }
     for (u32 i = count; i < whole_vectors(count); i++) scatterers.set(i, scatterers[0]);

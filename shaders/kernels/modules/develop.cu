@@ -49,13 +49,14 @@ KERNEL(develop, DevelopParams) {
     params.bytes[thread_index] = byte(color.x) | byte(color.y) << 8 | byte(color.z) << 16 | byte(color.w) << 24;
 }
 
-// The variance of a pixel's mean, relative to its square.
+// The variance of a pixel's mean, relative to its square. The host tests a card's paged film, so both must round alike.
 DEVICE float relative_variance(const Film& film, u32 pixel, float dark_radiance) {
     const FilmPixel total = film.radiance.load(pixel);
     if (total.samples < 2) return 1e30f;
-    const float count = float(total.samples), mean = average(total.sum) / count;
-    const float variance = (film.noise[pixel].sum_of_squares / count - mean * mean) / (count - 1.0f);
-    return variance / (mean * mean + square(dark_radiance));
+    const float count = float(total.samples), mean = rounded_quotient(average(total.sum), count);
+    const float mean_squared = rounded_product(mean, mean);
+    const float spread = rounded_quotient(film.noise[pixel].sum_of_squares, count) - mean_squared;
+    return rounded_quotient(rounded_quotient(spread, count - 1.0f), mean_squared + rounded_product(dark_radiance, dark_radiance));
 }
 
 // A pixel stops only with its neighbours, since its own samples may all have missed a rare light.

@@ -17,12 +17,12 @@ DEVICE bool meets_ground(const Job& job, const Path& path, Vec3& point) {
 }
 
 // One light sample and one cosine sample. Returns what they would bring with no scene in their way, as a grey.
-DEVICE float light_ground(const Job& job, const Owner& owner, const Path& path, Vec3 point, Vec3 up, Shaded& shaded) {
+template <Shading S> DEVICE float light_ground(const Job& job, const Owner& owner, const Path& path, Vec3 point, Vec3 up, Shaded& shaded) {
     const auto usable = [&](float light) {
         return light > 0.0f && is_finite(light) ? light * average(path.throughput) : 0.0f;
     };
     const SampleSet set(job, owner.id, path.depth + 1);
-    const LightSample light = sample_lights<Shading::Lambert>(job, {point, up}, set.light(), fresh_bits_of(set, owner.id));
+    const LightSample light = sample_lights<S>(job, {point, up}, set.light(), fresh_bits_of(set, owner.id));
     const float cosine_pdf = dot(light.direction, up) * INVERSE_PI;
     const float weight = light.light == LIGHT_ENVIRONMENT ? mis_weight(light.pdf, cosine_pdf) : 1.0f;
     const float sampled = light.pdf > 0.0f ? usable(average(light.radiance) * cosine_pdf * weight / light.pdf) : 0.0f;
@@ -38,7 +38,9 @@ DEVICE float light_ground(const Job& job, const Owner& owner, const Path& path, 
     return sampled + found;
 }
 
-DEVICE void see_backdrop(const Job& job, const Owner& owner, const Path& path, const Hit& hit, Shaded& shaded) {
+// `catcher()` gives the hit's surface, if there is a hit.
+template <Shading S, class Catcher>
+DEVICE void see_backdrop(const Job& job, const Owner& owner, const Path& path, const Hit& hit, Catcher catcher, Shaded& shaded) {
     const Vec3 sky = sky_along(job.lights, path.direction).radiance;
     if (path.has(PATH_WANTS_GUIDE)) write_guide_of_sky(job, owner.slot, path, sky, true);
     const bool is_direct = path.depth == 0;
@@ -46,10 +48,10 @@ DEVICE void see_backdrop(const Job& job, const Owner& owner, const Path& path, c
     Vec3 point, up = job.ground_normal;
     const bool is_caught = hit.primitive != NO_HIT;
     if (is_caught) {
-        const Surface surface = surface_at<Shading::Lambert>(job, path.ray(), hit);
+        const Surface surface = catcher();
         point = origin_before(surface.footing), up = surface.point.shading_normal;
     }
-    const float light = is_caught || meets_ground(job, path, point) ? light_ground(job, owner, path, point, up, shaded) : 0.0f;
+    const float light = is_caught || meets_ground(job, path, point) ? light_ground<S>(job, owner, path, point, up, shaded) : 0.0f;
     job.samples.backdrops[owner.slot] = {is_direct ? path.throughput * sky : path.throughput,
                                          is_direct ? SEES_BACKDROP : SEES_BACKDROP_THROUGH_GLASS, splat(0.0f), light};
 }

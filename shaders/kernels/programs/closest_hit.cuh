@@ -31,8 +31,7 @@ template <Shading S> DEVICE Vec3 throughput_at(const Job& job, const Path& path,
 // returned would have to share the card's registers with the path that goes past. Only the rich build reads `flown`, the
 // weight of the path's flight.
 template <Shading S, class Scatter>
-DEVICE void arrive(const Job& job, const Owner& owner, const Path& path, Hit hit, Vec3 flown, Shaded& shaded, Scatter go_on) {
-    Surface surface = surface_at<S>(job, path.ray(), hit);
+DEVICE void arrive(const Job& job, const Owner& owner, const Path& path, Hit hit, Surface& surface, Vec3 flown, Shaded& shaded, Scatter go_on) {
     if (S != Shading::Lambert) surface.point.footprint = path.passage.cone.width_at(surface.point.distance, job.scene_units);
     if (BounceRecord* record = owner.record) {
         record->triangle = hit.primitive;
@@ -93,6 +92,6 @@ DEVICE void scatter(const Job& job, const Owner& owner, const Scatterer<S>& at, 
 }
 
 template <Shading S, bool MayBeGuided>
-DEVICE void closest_hit(const Job& job, const Owner& owner, const Path& path, Hit hit, Vec3 flown, Shaded& shaded) {
-    arrive<S>(job, owner, path, hit, flown, shaded, [&](const Scatterer<S>& at) { scatter<S, MayBeGuided>(job, owner, at, shaded); });
+DEVICE void closest_hit(const Job& job, const Owner& owner, const Path& path, Hit hit, Surface& surface, Vec3 flown, Shaded& shaded) {
+    arrive<S>(job, owner, path, hit, surface, flown, shaded, [&](const Scatterer<S>& at) { scatter<S, MayBeGuided>(job, owner, at, shaded); });
 }

@@ -38,19 +38,21 @@ template <bool MayBeGuided> DEVICE void fly_and_shade(const Job& job, const Owne
     const Flight flight = fly(job, owner, path, reach);
     Path flown = path;
     flown.throughput *= flight.weight;
+    // Each further copy of this would add a tenth to the time that the driver takes to compile.
+    Surface surface;
+    if (!is_miss && (!flight.scatters || path.has(PATH_WANTS_GUIDE))) surface = surface_at<S>(job, path.ray(), hit);
     if (flight.scatters) {
         // The guides are those of what lies behind, and so have none of the medium's noise.
         if (path.has(PATH_WANTS_GUIDE) && is_miss) {
             write_guide_of_sky(job, owner.slot, path, sky_along(job.lights, path.direction).radiance, sees_backdrop);
         } else if (path.has(PATH_WANTS_GUIDE)) {
-            Surface surface = surface_at<S>(job, path.ray(), hit);
             write_guide(job, owner.slot, path, material_on<S>(job, surface), splat(0.0f));
         }
         scatter_in_medium(job, owner, path, flight, shaded);
     } else if (!is_miss && !sees_backdrop) {
-        closest_hit<S, MayBeGuided>(job, owner, path, hit, flight.weight, shaded);
+        closest_hit<S, MayBeGuided>(job, owner, path, hit, surface, flight.weight, shaded);
     } else if (sees_backdrop) {
-        see_backdrop(job, owner, flown, hit, shaded);
+        see_backdrop<S>(job, owner, flown, hit, [&] { return surface; }, shaded);
     } else {
         shaded.emitted += miss(job, owner.slot, flown);
     }
@@ -74,11 +76,19 @@ shade_path(const Job& job, u32 slot, SampleId id, const Path& path, Hit hit, u32
     } else {
         if (may_meet_lamps(job.lights, path) && !leaves_ground)
             shaded.emitted = path.throughput * found_in_lamps<S>(job, slot, path, hit);
-        if constexpr (K == PathKind::Backdrop) see_backdrop(job, owner, path, hit, shaded);
-        else if constexpr (S == Shading::Rich) fly_and_shade<MayBeGuided>(job, owner, path, hit, shaded);
-        else if (K == PathKind::Layered || hit.primitive != NO_HIT) closest_hit<S, MayBeGuided>(job, owner, path, hit, splat(1.0f), shaded);
-        else if (leaves_ground) job.samples.backdrops[slot].ground_lit += path.throughput;
-        else shaded.emitted += miss(job, slot, path);
+        const auto find_surface = [&] { return surface_at<S>(job, path.ray(), hit); };
+        if constexpr (K == PathKind::Backdrop) {
+            see_backdrop<S>(job, owner, path, hit, find_surface, shaded);
+        } else if constexpr (S == Shading::Rich) {
+            fly_and_shade<MayBeGuided>(job, owner, path, hit, shaded);
+        } else if (K == PathKind::Layered || hit.primitive != NO_HIT) {
+            Surface surface = find_surface();
+            closest_hit<S, MayBeGuided>(job, owner, path, hit, surface, splat(1.0f), shaded);
+        } else if (leaves_ground) {
+            job.samples.backdrops[slot].ground_lit += path.throughput;
+        } else {
+            shaded.emitted += miss(job, slot, path);
+        }
     }
     shaded.emitted = tamed(job, shaded.emitted, path.depth);
     if (owner.record) owner.record->emitted = shaded.emitted;
