@@ -138,7 +138,7 @@ impl From<Output> for Finished {
 impl Finished {
     #[track_caller]
     pub fn exits(self, status: i32) -> Self {
-        assert_eq!(self.status, Some(status), "{}", self.stderr);
+        assert_eq!(self.status, Some(status), "{}{}", self.stdout, self.stderr);
         assert!(!self.stderr.contains("panicked"), "{}", self.stderr);
         self
     }

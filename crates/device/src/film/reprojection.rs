@@ -8,6 +8,8 @@ use glam::{DVec3, Vec4};
 use crate::denoise::Noisy;
 use crate::{Device, DeviceBuffer, Kernel, RenderSettings, Result};
 
+pub(crate) const REPROJECT: Kernel = Kernel::new("reproject", "reproject");
+
 /// The CPU sharpens and tone-maps about as many in 20 ms.
 const PIXELS_PER_CPU_THREAD: f64 = 200_000.0;
 
@@ -71,7 +73,7 @@ impl EarlierView {
             dark: 0.05 / preview.gain,
             padding: 0,
         };
-        device.launch(Kernel::new("reproject", "reproject"), pixels as u32, &params)?;
+        device.launch(REPROJECT, pixels as u32, &params)?;
         Ok(Some((params.target, size)))
     }
 }

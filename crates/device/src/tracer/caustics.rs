@@ -196,10 +196,10 @@ impl Tracer {
         Ok(held.is_done().then_some(ready))
     }
 
-    /// As many as fill the device once.
+    /// One piece of them.
     fn trace_light_paths(&self, job: &Job, filling: &mut Filling) -> Result<()> {
         let (left, capacity) =
-            (filling.paths() - filling.traced, self.batch_capacity().min(self.paths_in_flight));
+            (filling.paths() - filling.traced, self.batch_capacity().min(self.paths_in_a_piece()));
         let pixel_count = left.div_ceil(left.div_ceil(capacity as u32));
         let batch = Batch { first_pixel: filling.traced, pixel_count, ..Batch::zeroed() };
         self.follow_light_batch(Job { batch, photons: filling.photons, ..*job })?;

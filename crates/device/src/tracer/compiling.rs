@@ -5,15 +5,19 @@ use super::samples::Wanted;
 use super::wavefront::Pipeline;
 use crate::accelerator::{fast_builder, kernels_for_edits};
 use crate::film::darkroom::DEVELOP;
+use crate::film::reprojection::REPROJECT;
 use crate::photons::PhotonMap;
 use crate::{AcceleratorKind, FilmLayout, Kernel, RenderSettings, Result, View};
 
 impl Tracer {
-    /// For a scene that has no trees yet. The builder's kernels then need no turn of their own, nor does the first edit.
+    /// For a scene that has no trees yet. The builder's kernels then need no turn of their own, nor does the first edit
+    /// or move.
     pub fn compile_ahead(&mut self, settings: &RenderSettings, builds: bool, is_edited: bool) -> Result<()> {
         let mut more = Vec::from_iter(is_edited.then(kernels_for_edits).into_iter().flatten());
         more.extend((builds || is_edited).then_some(fast_builder::MERGE_CLUSTERS));
-        self.compile(settings, if self.accelerator.kind() == AcceleratorKind::Software { &more } else { &[] })
+        more.retain(|_| self.accelerator.kind() == AcceleratorKind::Software);
+        more.extend(is_edited.then_some(REPROJECT));
+        self.compile(settings, &more)
     }
 
     pub(super) fn compile(&mut self, settings: &RenderSettings, more: &[Kernel]) -> Result<()> {

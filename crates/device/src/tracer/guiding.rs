@@ -110,7 +110,7 @@ impl Course {
 }
 
 impl Tracer {
-    /// Traces one roomful of the paths that the film's `sample` still needs. The job has the room's `view`.
+    /// Traces one piece of the paths that the film's `sample` still needs. The job has the room's `view`.
     pub(super) fn train(
         &self,
         room: &GuidingRoom,
@@ -132,7 +132,8 @@ impl Tracer {
         job.samples = Samples { radiance: room.radiance.view(), ..Samples::zeroed() };
         job.guiding.notes = room.notes.view();
         let capacity = self.batch_capacity().min(room.radiance.len() as u64);
-        let end = stage_end.min(course.trained + room.radiance.len() as u32 / TRAINING_PIXELS);
+        let paths = self.paths_in_a_piece().min(room.radiance.len() as u64) as u32;
+        let end = stage_end.min(course.trained + (paths / TRAINING_PIXELS).max(1));
         for batch in batches(course.trained..end, 0..job.film.width * job.film.height, capacity) {
             let notes = (batch.pixel_count << batch.sample_shift) * NOTES_PER_PATH;
             room.notes.zero_part(0..notes as usize)?;
@@ -140,6 +141,10 @@ impl Tracer {
             self.device.launch(TALLY_NOTES, notes, &job)?;
         }
         course.trained = end;
-        if end == stage_end { self.device.launch(GROW_TREES, GUIDING_CELLS, &job) } else { Ok(()) }
+        if end == stage_end {
+            self.device.launch(GROW_TREES, GUIDING_CELLS, &job)?;
+        }
+        // What is left in the queue would count against the next piece, or the next frame.
+        self.device.finish()
     }
 }

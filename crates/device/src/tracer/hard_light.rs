@@ -50,7 +50,8 @@ struct Learned {
 struct Training {
     unguided: Survey,
     course: Course,
-    pays: bool,
+    /// None until the last stage that was trained has been surveyed.
+    pays: Option<bool>,
 }
 
 impl HardLight {
@@ -127,7 +128,7 @@ impl Tracer {
         Ok((Job { photons, ..job }, end))
     }
 
-    /// None while more training is to come.
+    /// None after a pilot, or a piece of training.
     fn learn(&self, hard: &mut HardLight, mut job: Job, samples: Range<u32>) -> Result<Option<(Job, u32)>> {
         let mut end = u32::MAX;
         if !self.learns(&job)? {
@@ -135,6 +136,7 @@ impl Tracer {
         }
         if hard.learned.caustics.is_none() {
             hard.learned.caustics = Some(self.decide_on_caustics(hard, &job)?);
+            return Ok(None);
         }
         if let Some(Some(caustics)) = &hard.learned.caustics {
             job.photons = self.with_trails(&mut hard.caustics_room, caustics.plan)?;
@@ -142,6 +144,7 @@ impl Tracer {
         }
         if samples.end > FIRST_GUIDED_SAMPLE && hard.learned.training.is_none() {
             hard.learned.training = Some(self.decide_on_training(hard, &job)?);
+            return Ok(None);
         }
         Ok(self.guide(hard, &mut job, samples.start)?.map(|guided_end| (job, end.min(guided_end))))
     }
@@ -182,11 +185,11 @@ impl Tracer {
                 Err(error) => return Err(error),
             }
         }
-        Ok(Some(Training { unguided, course: Course::of(self.image_size()?), pays: false }))
+        Ok(Some(Training { unguided, course: Course::of(self.image_size()?), pays: None }))
     }
 
-    /// Gives the job the guiding of this sample, if any, and returns the first sample that needs another. None while more
-    /// training is to come.
+    /// Gives the job the guiding of this sample, if any, and returns the first sample that needs another. None after a
+    /// piece of training, or its survey.
     fn guide(&self, hard: &mut HardLight, job: &mut Job, sample: u32) -> Result<Option<u32>> {
         let (Some(Some(training)), Some(room)) = (&mut hard.learned.training, &hard.guiding_room) else {
             return Ok(Some(u32::MAX));
@@ -197,17 +200,18 @@ impl Tracer {
         let guided =
             Job { guiding: room.view(&job.camera, self.image_size()?, training.unguided.brightness), ..*job };
         if !training.course.has_reached(sample) {
-            self.train(room, &guided, &mut training.course, sample)?;
-            if !training.course.has_reached(sample) {
-                return Ok(None);
-            }
+            training.pays = None;
+            return self.train(room, &guided, &mut training.course, sample).map(|()| None);
+        }
+        let Some(pays) = training.pays else {
             let time_to_clean = |survey: &Survey| survey.relative_variance() * survey.rays_per_path;
             let gain = time_to_clean(&training.unguided)
                 / time_to_clean(&self.survey(&mut hard.survey_room, &guided)?);
             log::debug!("from sample {}, guiding gains {gain:.2} times", samples.start);
-            training.pays = hard.insisted.is_some() || gain > COST_OF_GUIDING;
-        }
-        if training.pays {
+            training.pays = Some(hard.insisted.is_some() || gain > COST_OF_GUIDING);
+            return Ok(None);
+        };
+        if pays {
             *job = guided;
         }
         Ok(Some(samples.end))

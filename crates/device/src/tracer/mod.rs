@@ -48,6 +48,8 @@ use wavefront::{Extras, Queues};
 /// Each bounce ends with a moment in which the card runs empty. This many paths make that a small share.
 const PATHS_PER_MULTIPROCESSOR: u64 = 80 * 1024;
 const PATHS_PER_CPU_THREAD: u64 = 8 * 1024;
+/// On a card that keeps a user waiting, so many pieces of training or light paths make one launch's worth.
+const SHORT_PIECES_IN_A_FILL: u64 = 8;
 const FEWEST_PATHS_IN_FLIGHT: u64 = 16 * 1024;
 /// Keeps the queues of a small image small.
 const MOST_PATHS_PER_PIXEL: u64 = 32;
@@ -72,6 +74,7 @@ pub struct Tracer {
     /// Only on a card.
     queues: Option<Queues>,
     paths_in_flight: u64,
+    has_short_pieces: bool,
     injection: Option<Injection>,
 }
 
@@ -97,6 +100,7 @@ impl Tracer {
             frames: Frames::default(),
             queues: None,
             paths_in_flight,
+            has_short_pieces: false,
             injection: None,
         }
     }
@@ -213,7 +217,19 @@ impl Tracer {
         self.paths_in_flight
     }
 
-    /// Halves them, unless they are at the fewest already.
+    /// Makes `prepare_pass` return sooner, and take a little longer in all. The image stays the same.
+    pub fn prefer_short_pieces(&mut self) {
+        self.has_short_pieces = self.device.cuda().is_some();
+    }
+
+    fn paths_in_a_piece(&self) -> u64 {
+        match self.has_short_pieces {
+            true => 1 << (self.paths_in_flight / SHORT_PIECES_IN_A_FILL).ilog2(),
+            false => self.paths_in_flight,
+        }
+    }
+
+    /// Halves the paths in flight, unless they are at the fewest already.
     pub fn shrink_paths_in_flight(&mut self) -> bool {
         let can_shrink = self.paths_in_flight >= 2 * FEWEST_PATHS_IN_FLIGHT;
         if can_shrink {

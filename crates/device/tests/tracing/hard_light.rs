@@ -331,6 +331,7 @@ fn techniques_keep_every_bit_however_samples_are_split(id: DeviceId) {
     // The window takes the user's input between the pieces of that work.
     let mut watched = shot.start(id);
     while watched.shrink_paths_in_flight() {}
+    watched.prefer_short_pieces();
     let pieces = (1..).find(|_| watched.prepare_pass(33..34).unwrap().is_some());
     watched.launch(33..34, 0..16).unwrap();
     assert!(pieces > Some(1) && shot.film_of(&mut watched) == shot.film_of(&mut late));

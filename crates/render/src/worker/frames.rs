@@ -108,16 +108,18 @@ impl Frames {
         let interval = film.age().mul_f64(INTERVAL_PER_AGE).clamp(SHORTEST_INTERVAL, LONGEST_INTERVAL);
         let interval = interval.max(self.cost.usual() * per_cost);
         let too_soon = film.is_running() && self.last_written.is_some_and(|last| last.elapsed() < interval);
-        let Some(output) = self.output.as_ref().filter(|_| self.stale && samples > 0 && !too_soon) else {
-            return Ok(());
-        };
+        // A user who keeps moving must still see something.
+        let is_owed = film.is_preview || film.is_quick && self.last_written.is_none() && care == Care::Draft;
+        let errand = Errand { care, bands: self.bands, is_called_off: &|| !is_owed && is_film_outdated() };
+        let is_due = self.stale && samples > 0 && !too_soon && !(errand.is_called_off)();
+        let Some(output) = self.output.as_ref().filter(|_| is_due) else { return Ok(()) };
         let free_slot = (0..output.writer.slot_count()).find(|slot| !output.held_slots.contains(slot));
         let Some(slot) = free_slot.filter(|_| output.writer.fits(film.size)) else { return Ok(()) };
 
         let started = Instant::now();
         tell(&Report::Busy { task: Task::Develop, patience_seconds: PATIENCE_SECONDS });
         tracer.set_development(&self.development);
-        let Some(development) = self.denoise(tracer, film, care)? else { return Ok(()) };
+        let Some(development) = self.denoise(tracer, film, errand)? else { return Ok(()) };
         let size = tracer.frame_size(&development)?;
         let Some(output) = self.output.as_mut().filter(|output| output.writer.fits(size)) else {
             return Ok(());
@@ -137,12 +139,9 @@ impl Frames {
     }
 
     /// Returns how to develop the frame, or none if the film has ended meanwhile.
-    fn denoise(&mut self, tracer: &mut Tracer, film: &Film, care: Care) -> Result<Option<Development>> {
-        let (wanted, device) = (self.development.denoiser, tracer.device().clone());
+    fn denoise(&mut self, tracer: &mut Tracer, film: &Film, errand: Errand) -> Result<Option<Development>> {
+        let (wanted, device, care) = (self.development.denoiser, tracer.device().clone(), errand.care);
         let has_converged = film.tally.cursor.samples >= CONVERGED_SAMPLES && !film.is_adaptive();
-        // A user who keeps moving must still see something.
-        let is_owed = film.is_preview || film.is_quick && self.last_written.is_none() && care == Care::Draft;
-        let errand = Errand { care, bands: self.bands, is_called_off: &|| !is_owed && is_film_outdated() };
         let (mut development, is_on_a_card) = (self.development, device.cuda().is_some());
         let is_done = match wanted {
             Denoiser::Off => true,

@@ -11,7 +11,7 @@ use candela_settings::RenderSettings;
 
 use super::film::{Film, MOVING_TIME};
 use super::frames::Frames;
-use super::link::{Input, tell, tell_busy, tell_copying};
+use super::link::{Input, is_film_outdated, tell, tell_busy, tell_copying};
 use super::memory::check_memory;
 use super::paging::{Paging, page_large_films};
 use super::snapshots::Snapshots;
@@ -73,6 +73,9 @@ impl Renderer {
     ) -> Self {
         for _ in 0..config.caution.shrinks {
             tracer.shrink_paths_in_flight();
+        }
+        if config.attended {
+            tracer.prefer_short_pieces();
         }
         Self {
             tracer,
@@ -362,6 +365,9 @@ impl Renderer {
         if cursor.is_level() {
             let Some(end) = self.prepare_pass(film, stop_sample)? else { return Ok(()) };
             stop_sample = stop_sample.min(end);
+        }
+        if is_film_outdated() && !film.owes_first_frame() {
+            return Ok(());
         }
         let launch = self.scheduler.next(Demand {
             size: film.size,

@@ -1,6 +1,7 @@
 //! Moves the camera and edits the scene as a hand would, and times how long each takes to show.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use candela_device::BvhStats;
@@ -13,11 +14,11 @@ use serde_json::{Value, json};
 use crate::navigation::Move;
 use crate::state::State;
 
-/// Long enough for the worker to settle into its longer launches, which an input then has to wait for.
-const REST: Duration = Duration::from_millis(550);
+/// The rests before inputs spread over this, so that they meet the worker in each kind of work that they must wait for.
+const REST_SECONDS: Range<f64> = 0.1..1.1;
 const DRAGS: usize = 5;
 const MOVES_IN_A_DRAG: usize = 20;
-const EDITS: usize = 10;
+const EDITS: usize = 12;
 const OBJECT_DRAGS: usize = 3;
 const MOVES_OF_AN_OBJECT: usize = 10;
 const HIDES_AND_SHOWS: usize = 6;
@@ -60,17 +61,21 @@ pub struct LatencySweep {
 
 impl LatencySweep {
     pub fn new() -> Self {
-        let drag =
-            |input, moves: usize| [vec![(input, REST)], vec![(input, Duration::ZERO); moves - 1]].concat();
+        let drag = |input, moves: usize| [vec![(input, true)], vec![(input, false); moves - 1]].concat();
         let inputs = [
-            vec![(Input::WarmUp, REST)],
+            vec![(Input::WarmUp, true)],
             drag(Input::Camera, MOVES_IN_A_DRAG).repeat(DRAGS),
-            [(Input::Material, REST), (Input::Lamp, REST)].repeat(EDITS),
+            [(Input::Material, true), (Input::Lamp, true)].repeat(EDITS),
             drag(Input::Move, MOVES_OF_AN_OBJECT).repeat(OBJECT_DRAGS),
-            vec![(Input::Hide, REST); HIDES_AND_SHOWS],
+            vec![(Input::Hide, true); HIDES_AND_SHOWS],
         ];
+        let mut rests = (0..).map(rest);
+        let timed = |(input, after_a_rest)| match after_a_rest {
+            true => (input, rests.next().unwrap_or_default()),
+            false => (input, Duration::ZERO),
+        };
         Self {
-            inputs: inputs.concat().into(),
+            inputs: inputs.into_iter().flatten().map(timed).collect(),
             awaited: None,
             last_shown: Instant::now(),
             latencies: BTreeMap::new(),
@@ -176,6 +181,12 @@ impl LatencySweep {
             })
         })
     }
+}
+
+/// Steps of the golden ratio leave no wide gap, however few are taken.
+fn rest(number: u32) -> Duration {
+    let share = (f64::from(number) * (5f64.sqrt() - 1.0) / 2.0).fract();
+    Duration::from_secs_f64(REST_SECONDS.start + share * (REST_SECONDS.end - REST_SECONDS.start))
 }
 
 fn spread_ms(times: &[Duration]) -> Option<Value> {
