@@ -6,7 +6,7 @@ use candela_shaders::abi::{self, Batch, Buffer, Job, PixelLoopParams, WAVE_PATHS
 
 use super::probes::probing;
 use super::samples::SampleBuffers;
-use super::wavefront::{CARRY_PHOTONS, Pipeline, Queues};
+use super::wavefront::{CARRY_PHOTONS, CallOff, Pipeline, Queues};
 use super::{MOST_SAMPLES_IN_A_BATCH, Techniques, Tracer, required};
 use crate::accelerator::{Accelerator, Optix};
 use crate::{AcceleratorKind, DeviceError, Exception, FaultKind, Injection, Kernel, KernelLaunch, Result};
@@ -48,11 +48,27 @@ impl Tracer {
     /// Adds these samples to these rows of the film, and waits for them. After an error the film is not to be
     /// trusted.
     pub fn launch(&mut self, samples: Range<u32>, rows: Range<u32>) -> Result<LaunchReport> {
+        self.launch_unless(samples, rows, None).map(Option::unwrap_or_default)
+    }
+
+    /// As `launch`, but a card asks now and then whether to go on, until the first samples join the film. None if it has
+    /// given up, which leaves the film as it was.
+    pub fn launch_unless(
+        &mut self,
+        samples: Range<u32>,
+        rows: Range<u32>,
+        call_off: CallOff,
+    ) -> Result<Option<LaunchReport>> {
         let job = self.begin_launch(samples.start)?;
         if self.band_rows().is_some() {
             return Err(DeviceError::new(FaultKind::BadLaunch, "a paged film takes its launches in bands"));
         }
-        self.launch_rows(job, samples, rows.start.min(job.film.height)..rows.end.min(job.film.height))
+        self.launch_rows(
+            job,
+            samples,
+            rows.start.min(job.film.height)..rows.end.min(job.film.height),
+            call_off,
+        )
     }
 
     pub(super) fn begin_launch(&mut self, sample: u32) -> Result<Job> {
@@ -71,7 +87,8 @@ impl Tracer {
         job: Job,
         samples: Range<u32>,
         rows: Range<u32>,
-    ) -> Result<LaunchReport> {
+        mut call_off: CallOff,
+    ) -> Result<Option<LaunchReport>> {
         self.film()?.rays.zero()?;
         let pixels = rows.start * job.film.width..rows.end * job.film.width;
         let paths = pixels.len() as u64 * samples.len() as u64;
@@ -79,23 +96,25 @@ impl Tracer {
         if samples.contains(&0) && job.film.guides.len > 0 {
             batches(0..1, pixels.clone(), capacity)
                 .into_iter()
-                .try_for_each(|batch| self.add_batch(Job { batch, ..probing(job) }))?;
+                .try_for_each(|batch| self.add_batch(Job { batch, ..probing(job) }, None).map(drop))?;
             // Probes are no part of the image.
             self.film()?.rays.zero()?;
         }
         let (mut first, mut techniques) = (samples.start, Techniques::default());
         while first < samples.end && !pixels.is_empty() {
             let (job, end) = self.equip(job, first..samples.end)?;
-            batches(first..end, pixels.clone(), capacity)
-                .into_iter()
-                .try_for_each(|batch| self.add_batch(Job { batch, ..job }))?;
+            for batch in batches(first..end, pixels.clone(), capacity) {
+                if !self.add_batch(Job { batch, ..job }, call_off.take())? {
+                    return self.device.take_exceptions().map(|_| None);
+                }
+            }
             techniques =
                 Techniques { photons: job.photons.paths_per_sample > 0, guiding: job.guiding.cells.len > 0 };
             first = end;
         }
         self.device.finish()?;
         let rays = self.film()?.rays.read(0..1)?[0];
-        Ok(LaunchReport { paths, rays, techniques, exceptions: self.device.take_exceptions()? })
+        Ok(Some(LaunchReport { paths, rays, techniques, exceptions: self.device.take_exceptions()? }))
     }
 
     /// In paths.
@@ -103,24 +122,26 @@ impl Tracer {
         self.queues.as_ref().map_or(u32::MAX.into(), |queues| queues.capacity() as u64)
     }
 
-    fn add_batch(&self, mut job: Job) -> Result<()> {
+    /// False if it was called off.
+    fn add_batch(&self, mut job: Job, call_off: CallOff) -> Result<bool> {
         if job.view == abi::VIEW_TRAVERSAL_STEPS {
-            return self.device.launch(COUNT_STEPS, job.batch.pixel_count, &self.with_trees(&job)?);
+            return self
+                .device
+                .launch(COUNT_STEPS, job.batch.pixel_count, &self.with_trees(&job)?)
+                .map(|()| true);
         }
-        let Some(queues) = &self.queues else { return self.follow_batch(&job) };
+        let Some(queues) = &self.queues else { return self.follow_batch(&job).map(|()| true) };
         job.samples = queues.samples.view(&job, self.wanted()?);
-        self.follow_batch(&job)?;
-        Queues::accumulate(&self.device, &job)
+        if !queues.trace_batch(&self.device, &*self.accelerator, self.pipeline(&job)?, &job, call_off)? {
+            return Ok(false);
+        }
+        Queues::accumulate(&self.device, &job).map(|()| true)
     }
 
     pub(super) fn follow_batch(&self, job: &Job) -> Result<()> {
         if self.device.cuda().is_some() {
-            return required(&self.queues, "queues")?.trace_batch(
-                &self.device,
-                &*self.accelerator,
-                self.pipeline(job)?,
-                job,
-            );
+            let (queues, pipeline) = (required(&self.queues, "queues")?, self.pipeline(job)?);
+            return queues.trace_batch(&self.device, &*self.accelerator, pipeline, job, None).map(drop);
         }
         let waves = job.batch.pixel_count.div_ceil(WAVE_PATHS >> job.batch.sample_shift);
         self.device.launch(RENDER_PATHS, waves, &self.with_trees(job)?)

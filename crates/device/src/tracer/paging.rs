@@ -48,7 +48,7 @@ impl Tracer {
         }
         job.film = band.view(&film.bytes, [tile.x, tile.y + rows.start]);
         self.device.watch_film(Tile { y: tile.y + rows.start, height: band.height, ..tile })?;
-        let report = self.launch_rows(job, samples, 0..band.height)?;
+        let report = self.launch_rows(job, samples, 0..band.height, None)?.unwrap_or_default();
         self.device.watch_film(tile)?;
         self.film.iter_mut().for_each(|film| film.held = band);
         Ok(report)

@@ -23,6 +23,11 @@ pub const TAKE_NOTES: Kernel = Kernel::new("notes", "take_notes");
 
 /// Asking how many paths are left idles the card about as long as a round with none does.
 const ROUNDS_BETWEEN_COUNTS: u32 = 6;
+/// A batch can be given up only at a count.
+const ROUNDS_BETWEEN_COUNTS_TO_CALL_OFF: u32 = 2;
+
+/// Says whether the work is no longer wanted. None for work that must be done in any case.
+pub type CallOff<'a> = Option<&'a dyn Fn() -> bool>;
 
 /// The kernels that a job needs, and no more general ones.
 #[derive(Clone, Copy)]
@@ -175,17 +180,18 @@ impl Queues {
                 || extras.journeys && self.journeys.is_empty())
     }
 
-    /// Fills the job's `samples`. The last kernels may still be queued.
+    /// Fills the job's `samples`, or is called off and returns false. The last kernels may still be queued.
     pub fn trace_batch(
         &self,
         device: &Device,
         accelerator: &dyn Accelerator,
         pipeline: Pipeline,
         job: &Job,
-    ) -> Result<()> {
+        call_off: CallOff,
+    ) -> Result<bool> {
         let first_count =
             if job.view == abi::VIEW_LIGHT { (job.bounces + 2).min(2 * ROUNDS_BETWEEN_COUNTS) } else { 1 };
-        self.run_rounds(job, pipeline, first_count, |params, alive| {
+        self.run_rounds(job, pipeline, first_count, call_off, |params, alive| {
             if params.round == 0 {
                 device.launch(GENERATE, alive, params)?;
                 if pipeline.has_layers
@@ -221,22 +227,30 @@ impl Queues {
         pipeline: Pipeline,
         job: &Job,
     ) -> Result<()> {
-        self.run_rounds(job, pipeline, ROUNDS_BETWEEN_COUNTS, |params, alive| {
+        self.run_rounds(job, pipeline, ROUNDS_BETWEEN_COUNTS, None, |params, alive| {
             if params.round > 0 {
                 accelerator.trace(device, params, pipeline.filter, alive)?;
             }
             launch_over_queue(device, pipeline.photon_kernels()[0], alive, params)
         })
+        .map(drop)
     }
 
-    /// Calls `run(parameters, the longest that a queue can be)` until no ray is left.
+    /// Calls `run(parameters, the longest that a queue can be)` until no ray is left. False if it was called off.
     fn run_rounds(
         &self,
         job: &Job,
         pipeline: Pipeline,
-        mut next_count: u32,
+        first_count: u32,
+        call_off: CallOff,
         run: impl Fn(&WavefrontParams, u32) -> Result<()>,
-    ) -> Result<()> {
+    ) -> Result<bool> {
+        let (mut next_count, interval) = match call_off {
+            Some(_) => {
+                (first_count.min(ROUNDS_BETWEEN_COUNTS_TO_CALL_OFF), ROUNDS_BETWEEN_COUNTS_TO_CALL_OFF)
+            }
+            None => (first_count, ROUNDS_BETWEEN_COUNTS),
+        };
         let mut alive = job.batch.pixel_count << job.batch.sample_shift;
         self.counters.zero()?;
         self.counters.use_as_gauge();
@@ -244,15 +258,17 @@ impl Queues {
             if round == next_count {
                 let set = (round % COUNTER_SETS) as usize;
                 let lengths = self.counters.read(set..set + 1)?[0].lengths;
-                (alive, next_count) =
-                    ((lengths as u32).max((lengths >> 32) as u32), round + ROUNDS_BETWEEN_COUNTS);
+                (alive, next_count) = ((lengths as u32).max((lengths >> 32) as u32), round + interval);
                 if alive == 0 {
                     break;
+                }
+                if call_off.is_some_and(|is_called_off| is_called_off()) {
+                    return Ok(false);
                 }
             }
             run(&self.params(job, pipeline, round), alive)?;
         }
-        Ok(())
+        Ok(true)
     }
 
     pub fn accumulate(device: &Device, job: &Job) -> Result<()> {

@@ -8,6 +8,7 @@ use crate::shot::{BUILDERS, Shot, assert_close, block, even_sky, glass, lambert,
 
 pub const TESTS: &[crate::Test] = &[
     ("launch_sizes_and_tiles_keep_every_bit", launch_sizes_and_tiles_keep_every_bit),
+    ("a_launch_that_is_called_off_leaves_no_trace", a_launch_that_is_called_off_leaves_no_trace),
     ("a_paged_film_keeps_every_bit", a_paged_film_keeps_every_bit),
     ("the_tree_does_not_change_the_image", the_tree_does_not_change_the_image),
     ("identical_triangles_count_once", identical_triangles_count_once),
@@ -54,6 +55,21 @@ fn launch_sizes_and_tiles_keep_every_bit(id: DeviceId) {
     assert!(shot.film_of(&mut tracer) == whole);
     shot.settings.tile = Some(Tile { x: 3, y: 9, width: 7, height: 2 });
     assert!(shot.render(id, 300) == [&whole[9 * 16 + 3..][..7], &whole[10 * 16 + 3..][..7]].concat());
+}
+
+fn a_launch_that_is_called_off_leaves_no_trace(id: DeviceId) {
+    let mut shot = still_life();
+    (shot.settings.guide_layers, shot.settings.backdrop.ground) = (true, true);
+    let [mut steady, mut hesitant] = [shot.start(id), shot.start(id)];
+    for samples in [0..2, 2..4, 4..12] {
+        steady.launch(samples.clone(), 0..16).unwrap();
+        let gave_up = hesitant.launch_unless(samples.clone(), 0..16, Some(&|| true)).unwrap().is_none();
+        assert_eq!(gave_up, id != DeviceId::Cpu);
+        if gave_up {
+            hesitant.launch_unless(samples, 0..16, Some(&|| false)).unwrap().unwrap();
+        }
+    }
+    assert!(shot.sums_of(&mut steady).bytes() == shot.sums_of(&mut hesitant).bytes());
 }
 
 fn a_paged_film_keeps_every_bit(id: DeviceId) {

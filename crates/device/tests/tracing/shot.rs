@@ -129,7 +129,7 @@ impl Shot {
         FilmLayout::of(&self.settings).radiance(self.sums_of(tracer).bytes()).to_vec()
     }
 
-    fn sums_of(&self, tracer: &mut Tracer) -> SharedMemory {
+    pub fn sums_of(&self, tracer: &mut Tracer) -> SharedMemory {
         let mut memory = SharedMemory::create(FilmLayout::of(&self.settings).bytes()).unwrap();
         tracer.snapshot().unwrap().copy_to(memory.bytes_mut()).unwrap();
         memory

@@ -108,7 +108,7 @@ impl Pace {
         first_pass_fills: 0.0,
         first_pass_samples: 0.0,
     };
-    /// An edit waits for the launch before it.
+    /// On the CPU, an edit waits for the launch before it.
     pub const WATCHED: Self = Self { launch_seconds: 0.016, pass_seconds: 0.016, ..Self::MOVING };
     /// Many samples of few rows trace fastest, so a pass is longer than a launch.
     pub const UNATTENDED: Self = Self {

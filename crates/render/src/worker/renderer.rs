@@ -395,10 +395,14 @@ impl Renderer {
         let launched = Instant::now();
         film.run_clock_from(launched);
         let Launch { samples, rows } = launch.clone();
+        let may_be_called_off = self.attended && !film.owes_first_frame();
         let report = match &film.paging {
-            Some(paging) => self.tracer.launch_paged(samples, rows, paging.source())?,
-            None => self.tracer.launch(samples, rows)?,
+            Some(paging) => Some(self.tracer.launch_paged(samples, rows, paging.source())?),
+            None => {
+                self.tracer.launch_unless(samples, rows, may_be_called_off.then_some(&is_film_outdated))?
+            }
         };
+        let Some(report) = report else { return Ok(()) };
         let took = launched.elapsed();
         log::trace!("samples {:?} of rows {:?} took {took:.2?}", launch.samples, launch.rows);
         self.scheduler.record(&launch, film.size, took.as_secs_f64());
