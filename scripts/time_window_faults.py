@@ -14,6 +14,9 @@ from typing import Any
 Status = dict[str, Any]
 PATIENCE_SECONDS = 30
 FAULT_KEYS = ("alt+i", "alt+m")
+# Guiding's last training, which slows the render, is over by this sample.
+TRAINED_SAMPLES = 300
+SPEED_SECONDS = (2.0, 2.5)
 
 
 class Window:
@@ -43,15 +46,17 @@ class Window:
         (first_time, first), (last_time, last) = self.next_frame(start), self.next_frame(end)
         return (last - first) / (last_time - first_time)
 
-    def recover_from(self, keys: str) -> tuple[float, float, float]:
-        """The seconds until the panel and until a new worker's frame, and the speed in the second second."""
+    def recover_from(self, keys: str) -> tuple[float, float, float, float]:
+        """The seconds until the panel, a new worker's frame and its first new samples, and the speed from 2 s on."""
         before = self.status
         start = time.monotonic()
         xdotool("key", keys)
         panel = self.wait_for(lambda now: len(now["faults"]) > len(before["faults"]) and now["failure_panel"])
         self.wait_for(lambda now: now["worker"] not in (None, before["worker"]))
-        frame, _ = self.next_frame()
-        return panel - start, frame - start, self.samples_a_second(start + 1, start + 2)
+        frame, kept = self.next_frame()
+        more = self.wait_for(lambda now: now["frame"]["samples"] > kept)
+        speed = self.samples_a_second(*(start + seconds for seconds in SPEED_SECONDS))
+        return panel - start, frame - start, more - start, speed
 
 
 def xdotool(*words: str) -> None:
@@ -64,18 +69,22 @@ def time_mode(command: list[str], mode: str, faults: int) -> None:
         xdotool("windowfocus", "--sync", str(window.status["window"]))
         xdotool("key", "F12")
         window.wait_for(lambda now: now["developer_panel"] and now["frame"])
-        start = window.wait_for(lambda now: now["mode"] == mode or mode in now["obstacles"])
-        usual = window.samples_a_second(start + 2, start + 3)
-        panels, frames, speeds = zip(*(window.recover_from(FAULT_KEYS[n % 2]) for n in range(faults)), strict=True)
+        window.wait_for(lambda now: now["mode"] == mode or mode in now["obstacles"])
+        start = window.wait_for(lambda now: now["frame"] and now["frame"]["samples"] > TRAINED_SAMPLES)
+        usual = window.samples_a_second(start, start + 1.5)
+        *times, speeds = zip(*(window.recover_from(FAULT_KEYS[n % 2]) for n in range(faults)), strict=True)
     finally:
         window.process.kill()
-    median = statistics.median
     print(
-        f"{mode}, and at last {window.status['mode']}; median and worst of {faults}: panel {median(panels):.2f} and {max(panels):.2f} s, "
-        f"frame {median(frames):.2f} and {max(frames):.2f} s, "
-        f"{median(speeds) / usual:.0%} and {min(speeds) / usual:.0%} of {usual:.0f} samples a second",
-        flush=True,
+        f"{mode}, and at last {window.status['mode']}, at {usual:.0f} samples a second; the median, and then each fault"
     )
+    rows = zip(
+        ("panel", "frame", "new samples", "share of the speed"),
+        (*times, [speed / usual for speed in speeds]),
+        strict=True,
+    )
+    for name, values in rows:
+        print(f"  {name:20}{statistics.median(values):.2f}:", *(f"{value:.2f}" for value in values), flush=True)
 
 
 def main() -> None:
