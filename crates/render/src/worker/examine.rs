@@ -19,6 +19,8 @@ const TIMED_SIZE: [u32; 2] = [1920, 1080];
 const SAMPLES: u32 = 16;
 /// Both devices draw the same samples, so they differ only where rounding sends a path another way.
 const GREATEST_DIFFERENCE: f32 = 0.05;
+/// One such path, through glass to a light, may outweigh all the other pixels.
+const BRIGHTEST_COMPARED: f32 = 4.0;
 const MOST_TESTED_BYTES: u64 = 8 << 30;
 const CARD_CHECKS: [&str; 7] =
     ["empty-launch", "render", "memory", "watchdog", "speed-software", "optix", "speed-optix"];
@@ -132,8 +134,13 @@ fn judge_reference(name: &str, cpu: &Device, image: &[Vec3]) -> Check {
 }
 
 fn compare(name: &str, image: &[Vec3], reference: &[Vec3]) -> Check {
-    let error: f32 = image.iter().zip(reference).map(|(a, b)| (*a - *b).abs().element_sum()).sum();
-    let difference = error / reference.iter().map(|pixel| pixel.element_sum()).sum::<f32>();
+    if !image.iter().all(|pixel| pixel.is_finite()) {
+        return Check::failed(name, "a small render has pixels that are not finite", BAD_CARD_ADVICE);
+    }
+    let capped = |pixel: &Vec3| pixel.min(Vec3::splat(BRIGHTEST_COMPARED));
+    let error: f32 =
+        image.iter().zip(reference).map(|(a, b)| (capped(a) - capped(b)).abs().element_sum()).sum();
+    let difference = error / reference.iter().map(|pixel| capped(pixel).element_sum()).sum::<f32>();
     let detail = format!("a small render differs from the CPU's by {:.3}%", 100.0 * difference);
     if difference <= GREATEST_DIFFERENCE {
         Check::ok(name, detail)
@@ -160,5 +167,30 @@ fn describe_watchdog(name: &str, card: &Device) -> Check {
     match card.info().has_watchdog {
         true => Check::ok(name, "a display watchdog applies; launches are kept far shorter than its limit"),
         false => Check::ok(name, "no display watchdog applies"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::faults::doctor::CheckStatus;
+
+    #[test]
+    fn other_rounding_passes_and_a_wrong_picture_fails() {
+        // Validation shades path by path, as a card does.
+        let [reference, image] = [false, true].map(|validate| {
+            let options = DeviceOptions { validate, ..DeviceOptions::new(DeviceId::Cpu) };
+            render(Device::open(options).unwrap()).unwrap()
+        });
+        let with = |change: fn(&mut [Vec3])| {
+            let mut image = image.clone();
+            change(&mut image);
+            compare("render", &image, &reference).status
+        };
+        assert_eq!(with(|_| {}), CheckStatus::Ok);
+        assert_eq!(with(|image| image[7] = Vec3::splat(1e4)), CheckStatus::Ok);
+        assert_eq!(with(|image| image.iter_mut().for_each(|pixel| *pixel *= 0.9)), CheckStatus::Failed);
+        assert_eq!(with(|image| image[..512].fill(Vec3::ZERO)), CheckStatus::Failed);
+        assert_eq!(with(|image| image[7] = Vec3::NAN), CheckStatus::Failed);
     }
 }
