@@ -142,7 +142,10 @@ impl Tracer {
             job.photons = self.with_trails(&mut hard.caustics_room, caustics.plan)?;
             end = samples.start.saturating_add(self.samples_in_map(caustics));
         }
-        if samples.end > FIRST_GUIDED_SAMPLE && hard.learned.training.is_none() {
+        if hard.learned.training.is_none() {
+            if samples.end <= FIRST_GUIDED_SAMPLE {
+                return Ok(Some((job, end.min(FIRST_GUIDED_SAMPLE))));
+            }
             hard.learned.training = Some(self.decide_on_training(hard, &job)?);
             return Ok(None);
         }

@@ -336,6 +336,10 @@ fn techniques_keep_every_bit_however_samples_are_split(id: DeviceId) {
     watched.launch(33..34, 0..16).unwrap();
     assert!(pieces > Some(1) && shot.film_of(&mut watched) == shot.film_of(&mut late));
 
+    let mut untrained = Shot { techniques: Some(GUIDING), ..shot.clone() }.start(id);
+    let end = (0..).find_map(|_| untrained.prepare_pass(1..2).unwrap());
+    assert_eq!(end, Some(4), "a launch would have to train");
+
     let validated = film_with(&Shot { validate: true, ..shot.clone() }, BOTH, id, 40);
     assert_close(mean_of(&validated), mean_of(&whole), 0.1, "with validation");
     shot.settings.tile = Some(Tile { x: 3, y: 9, width: 7, height: 1 });
