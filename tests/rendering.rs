@@ -68,7 +68,7 @@ fn ctrl_c_saves_what_there_is(studio: &Studio) {
 
 fn a_noise_threshold_spares_clean_pixels(studio: &Studio) {
     let flags = "--spp=128 --noise=0.05";
-    let paths = studio.render(flags).exits(0).json()["paths"].as_u64().unwrap();
+    let paths = studio.render(flags).exits(0).says("up to 128 spp").json()["paths"].as_u64().unwrap();
     assert!((48 * 36 * 16..48 * 36 * 100).contains(&paths), "{paths}");
     let adaptive = studio.take_image();
     assert!(adaptive.has_the_bits_of(&studio.render_image(&format!("{flags} --inject=illegal-address@21"))));

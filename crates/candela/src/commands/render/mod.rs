@@ -255,6 +255,7 @@ impl Render {
     fn take_stock(&mut self, exit: Exit, started: Instant) {
         let (status, summary, size) = (self.runs[0].session.status(), &mut self.summary, self.plan.size);
         summary.complete = exit == Exit::DONE;
+        summary.is_adaptive = self.plan.job.noise_threshold.is_some();
         summary.size =
             self.plan.job.region.map(|region| region.tile(size)).map_or(size, |it| [it.width, it.height]);
         summary.first_frame_seconds = status.first_frame_at.map(|moment| (moment - started).as_secs_f64());

@@ -19,6 +19,9 @@ pub struct Summary {
     pub size: [u32; 2],
     pub spp: u32,
     pub resumed_spp: u32,
+    /// Whether clean pixels may have stopped short of `spp`.
+    #[serde(skip)]
+    pub is_adaptive: bool,
     pub complete: bool,
     pub saved: bool,
     /// Of a turntable: how many were written.
@@ -91,13 +94,7 @@ impl Summary {
             ));
         } else if self.saved {
             let partial = if self.complete { "" } else { "the partial image " };
-            let most = if self.paths
-                < u64::from(*width) * u64::from(*height) * u64::from(spp.saturating_sub(self.resumed_spp))
-            {
-                "up to "
-            } else {
-                ""
-            };
+            let most = if self.is_adaptive { "up to " } else { "" };
             let image = image.display();
             say(format_args!(
                 "Wrote {partial}{image}: {width}x{height}, {most}{spp} spp in {render_seconds:.2} s on {device}{exposure}"
