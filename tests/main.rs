@@ -92,8 +92,6 @@ fn main() {
     ];
     let has_compiler = mishaps::has_compiler();
     trials.extend(with_a_compiler.concat().into_iter().map(|test| trial("cpu", test, has_compiler)));
-    let rewrites = std::env::var_os(stored_formats::REWRITE_VARIABLE).is_some();
-    trials.extend(rewrites.then(|| trial("cpu", stored_formats::REWRITE, true)));
     trials.extend(window::trials(has_optix));
     libtest_mimic::run(&Arguments::from_args(), trials).exit();
 }

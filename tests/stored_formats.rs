@@ -1,7 +1,6 @@
 //! Checkpoints, parts and farm jobs of every format. Those of format 1 are as version 0.1.0 wrote them.
 
-use std::path::PathBuf;
-use std::{env, fs};
+use std::fs;
 
 use exr::prelude::read_first_flat_layer_from_file;
 
@@ -17,10 +16,6 @@ pub const CPU_TESTS: &[Test] = tests![
     a_job_of_format_1_checks_its_assets_as_it_listed_them,
     a_job_of_format_2_runs,
 ];
-
-/// Run it, with this variable set, only while format 2 is in no release.
-pub const REWRITE_VARIABLE: &str = "CANDELA_REWRITE_FIXTURES";
-pub const REWRITE: Test = ("rewrite_the_fixtures_of_format_2", rewrite_the_fixtures_of_format_2);
 
 /// Samples 0..4 and 4..8 under `PART_V1_FLAGS`, and their image.
 const PARTS_V1: [&[u8]; 2] =
@@ -41,18 +36,6 @@ const JOB_V1: &str = include_str!("fixtures/job-v1.json");
 const NAMESAKES_JOBS: [&str; 2] =
     [include_str!("fixtures/job-v1-namesakes.json"), include_str!("fixtures/job-v2.json")];
 const NAMESAKES_PROJECT: &str = include_str!("fixtures/job-v1-shot.candela");
-
-fn rewrite_the_fixtures_of_format_2(studio: &Studio) {
-    let fixtures = PathBuf::from(env::var_os("CARGO_MANIFEST_DIR").unwrap()).join("../../tests/fixtures");
-    studio.render(&format!("{FILM_V2_FLAGS} --checkpoint=state")).exits(0);
-    fs::copy(studio.path("state"), fixtures.join("film-v2.exr")).unwrap();
-    studio.write_namesakes();
-    studio.write("first/shot.candela", NAMESAKES_PROJECT);
-    studio.run("farm first/shot.candela --engine=slurm --folder=job --parts=2").exits(0);
-    let origin = studio.path("job").canonicalize().unwrap();
-    let job = fs::read_to_string(origin.join("job.json")).unwrap();
-    fs::write(fixtures.join("job-v2.json"), job.replace(origin.to_str().unwrap(), "/renders/job")).unwrap();
-}
 
 /// Every channel of `expected`, so alpha and the layers too.
 #[track_caller]
