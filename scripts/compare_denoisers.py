@@ -2,6 +2,7 @@
 """Measures each denoiser's error in one scene, beside the best that Intel Open Image Denoise can do by itself.
 
 All get the same samples. Needs numpy, OpenEXR, and OIDN in the folder that CANDELA_OIDN names.
+conda-forge's build needs that folder in LD_LIBRARY_PATH too, since numpy loads an older C++ library first.
 """
 
 import argparse
